@@ -1,0 +1,1 @@
+"""Experiments on judgment and choice under uncertainty."""

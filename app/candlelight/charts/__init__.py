@@ -1,0 +1,1 @@
+"""Results in, chart specifications out."""

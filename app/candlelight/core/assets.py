@@ -1,0 +1,9 @@
+"""Where the templates, static files and migrations are installed."""
+
+from pathlib import Path
+
+from candlelight_assets import ROOT
+
+TEMPLATES: Path = ROOT / "templates"
+STATIC: Path = ROOT / "static"
+MIGRATIONS: Path = ROOT / "migrations"

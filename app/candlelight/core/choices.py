@@ -1,0 +1,75 @@
+"""A validated table of choices, as arrays."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+Bools = NDArray[np.bool_]
+Mode = Literal["description", "experience"]
+
+
+@dataclass(frozen=True)
+class Labels:
+    """A text column: row `i` reads `names[codes[i]]`. Some names may be unused after a selection."""
+
+    codes: Ints
+    names: tuple[str, ...]
+
+    def __getitem__(self, rows: Ints) -> Self:
+        return replace(self, codes=self.codes[rows])
+
+    def equals(self, name: str) -> Bools:
+        matches: Bools = self.codes == (self.names.index(name) if name in self.names else -1)
+        return matches
+
+    def present(self) -> list[str]:
+        return [self.names[code] for code in np.flatnonzero(np.bincount(self.codes))]
+
+
+@dataclass(frozen=True)
+class Draws:
+    """Draws sorted by choice, then in the order drawn. Some choices may have none recorded."""
+
+    row: Ints
+    option: Ints  # 0 is A, 1 is B
+    slot: Ints  # the outcome drawn is `outcomes[row, option, slot]`
+
+
+@dataclass(frozen=True)
+class Choices:
+    """A row per choice. `outcomes`, `probabilities` and `counts` have the shape (rows, 2 options, slots).
+
+    An option's outcomes are distinct, best first, and padded with NaN. Padding has probability 0 and count 0.
+    `probabilities` is NaN in real slots where the table gave none, which only experience allows.
+    """
+
+    participant: Labels
+    study: Labels  # "" where the table has none, as for `arm` and `disclosed`
+    arm: Labels
+    problem: Labels
+    disclosed: Labels
+    experience: Bools
+    chose_a: Bools
+    outcomes: Floats
+    probabilities: Floats
+    counts: Floats
+    draws: Draws | None = None
+
+    def __len__(self) -> int:
+        return len(self.chose_a)
+
+    def where(self, keep: Bools) -> Self:
+        """The rows where `keep` is true, with their draws."""
+        rows = np.flatnonzero(keep)
+        if len(rows) == len(self):
+            return self
+        columns = {f.name: getattr(self, f.name)[rows] for f in fields(self) if f.name != "draws"}
+        draws = self.draws
+        if draws is not None:
+            kept = keep[draws.row]
+            draws = Draws((np.cumsum(keep) - 1)[draws.row[kept]], draws.option[kept], draws.slot[kept])
+        return replace(self, **columns, draws=draws)

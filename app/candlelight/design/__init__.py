@@ -1,0 +1,1 @@
+"""The study file, and the plan that it gives each run."""

@@ -1,0 +1,82 @@
+"""What the run engine needs from a step. All of it is pure: no clock, no database, no global randomness."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import dataclass, field
+from random import Random
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+Json = dict[str, Any]
+Ending = Literal["done", "no_consent", "failed_quiz", "unsuitable_device", "full"]
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """The circumstances of one action."""
+
+    seed: str  # secret, and particular to this run and step
+    page: str  # the page load that sent it
+    rt_ms: float
+    by_experimenter: bool = False
+
+    def chance(self, purpose: object) -> Random:
+        """A generator that is the same whenever this step asks with the same purpose."""
+        return Random(f"{self.seed}/{purpose}")
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """A stored action, with what the server decided."""
+
+    record: Json
+    rt_ms: float
+
+
+@dataclass(frozen=True, slots=True)
+class Transition:
+    state: Json | None  # None when the step is finished
+    ending: Ending | None = None  # stops the run here
+    flags: dict[str, int] = field(default_factory=dict)  # added to the run's counts
+
+
+class Step(BaseModel, ABC):
+    """One item of a run's plan. It is stored as JSON, and may hold what the participant must not know."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    kind: str  # names the class when the step is loaded, and its template and script
+    stage: str  # the name under which the funnel counts it
+
+    def start(self) -> Json:
+        """The first state. States stay small, since one is rewritten with every action."""
+        return {}
+
+    @abstractmethod
+    def view(self, state: Json, page: str) -> Json:
+        """All that this page load is told."""
+
+    @abstractmethod
+    def decide(self, state: Json, action: Json, context: Context) -> Json:
+        """The record to store for an action, chance included. Raises `InvalidInput` to refuse it."""
+
+    @abstractmethod
+    def evolve(self, state: Json, event: Event) -> Transition:
+        """Where a stored event leads. Replaying a run's events through this never draws again."""
+
+    @abstractmethod
+    def play(self, person: Any, view: Json) -> Generator[Json, Json, None]:
+        """A simulated person's actions. Each is answered with the view that it led to."""
+
+    def rows(self, events: Sequence[Event]) -> Iterator[tuple[str, Json]]:
+        """(table, row) pairs for export, from the events so far: the step may be unfinished."""
+        return iter(())
+
+    def release_note(self, state: Json) -> str | None:
+        """What the experimenter must do before sending `{"type": "release"}`, if the step waits for that."""
+        return None
+
+
+# A run's steps in order, each with its events.
+History = Sequence[tuple[Step, Sequence[Event]]]
