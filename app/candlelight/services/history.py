@@ -1,0 +1,52 @@
+"""Reads back what was stored: frozen designs, and each run's steps and events."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from weakref import WeakKeyDictionary
+
+import orjson
+from sqlalchemy import Connection, Engine, Text, select, type_coerce
+
+from candlelight.db.tables.runs import events, steps
+from candlelight.db.tables.studies import versions
+from candlelight.design import Design
+from candlelight.tasks import load_step
+from candlelight.tasks.base import Event, History, Step
+
+SPEC_TEXT = type_coerce(steps.c.spec, Text).label("spec")
+
+_DESIGNS_KEPT = 32
+_designs: WeakKeyDictionary[Engine, dict[int, Design]] = WeakKeyDictionary()
+
+
+def frozen_design(connection: Connection, version_id: int) -> Design:
+    """Cached, since a version never changes and its id is never used again."""
+    known = _designs.setdefault(connection.engine, {})
+    design = known.get(version_id)
+    if design is None:
+        if len(known) >= _DESIGNS_KEPT:
+            known.clear()
+        stored = connection.scalar(select(versions.c.design).where(versions.c.id == version_id))
+        design = known[version_id] = Design.model_validate(stored)
+    return design
+
+
+@lru_cache(maxsize=2048)
+def parse_step(spec: str) -> Step:
+    return load_step(orjson.loads(spec))
+
+
+def histories(connection: Connection, run_ids: Sequence[int]) -> dict[int, History]:
+    """Every step of each run's plan, reached or not, with its events. Ask for a few hundred at a time."""
+    happened: defaultdict[tuple[int, int], list[Event]] = defaultdict(list)
+    stored = select(events.c.run_id, events.c.position, events.c.record, events.c.rt_ms)
+    for run_id, position, record, rt_ms in connection.execute(
+        stored.where(events.c.run_id.in_(run_ids)).order_by(events.c.run_id, events.c.number)
+    ):
+        happened[run_id, position].append(Event(record, rt_ms))
+    result: dict[int, list[tuple[Step, list[Event]]]] = {run_id: [] for run_id in run_ids}
+    planned = select(steps.c.run_id, steps.c.position, SPEC_TEXT).where(steps.c.run_id.in_(run_ids))
+    for run_id, position, spec in connection.execute(planned.order_by(steps.c.run_id, steps.c.position)):
+        result[run_id].append((parse_step(spec), happened[run_id, position]))
+    return dict(result)

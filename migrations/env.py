@@ -1,0 +1,13 @@
+"""Run by `candlelight.db.migrate`, inside its transaction."""
+
+from alembic import context
+
+from candlelight.db.tables import whole_schema
+
+context.configure(
+    connection=context.config.attributes["connection"],
+    target_metadata=whole_schema(),
+    render_as_batch=True,
+    transactional_ddl=True,
+)
+context.run_migrations()
