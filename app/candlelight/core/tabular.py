@@ -1,0 +1,136 @@
+"""A document's table as shown cells, flat columns, CSV and LaTeX."""
+
+import csv
+import io
+from dataclasses import dataclass
+
+from candlelight.core.document import Cell, Column, Number, Table
+from candlelight.core.wording import number
+
+Flat = str | int | float | None
+EXTRAS = {"se": "SE", "low": "low", "high": "high", "mark": "mark"}
+
+
+@dataclass(frozen=True)
+class Shown:
+    text: str
+    mark: str = ""
+    spread: str = ""  # "(0.151)" for an error, "[0.35, 0.95]" for an interval
+    strong: bool = False
+
+
+@dataclass(frozen=True)
+class ShownRow:
+    cells: list[Shown]
+    opens_group: bool
+
+
+def _show(cell: Cell, column: Column) -> Shown:
+    if isinstance(cell, str):
+        return Shown(cell)
+    if not isinstance(cell, Number):
+        return Shown(number(cell, column.style, column.digits))
+    digits = cell.digits if cell.style or cell.digits is not None else column.digits
+    value, se, low, high = (
+        number(part, cell.style or column.style, digits)
+        for part in (cell.value, cell.se, cell.low, cell.high)
+    )
+    spread = [f"({se})"] if cell.se is not None else []
+    if cell.low is not None or cell.high is not None:
+        spread.append(f"[{low}, {high}]")
+    return Shown(value, cell.mark, " ".join(spread), cell.strong)
+
+
+def shown_rows(table: Table) -> list[ShownRow]:
+    rows = []
+    for index, row in enumerate(table.rows):
+        cells = [_show(cell, column) for cell, column in zip(row, table.columns, strict=True)]
+        continues = table.grouped and index > 0 and row[0] == table.rows[index - 1][0]
+        if continues:
+            cells[0] = Shown("")
+        rows.append(ShownRow(cells, table.grouped and index > 0 and not continues))
+    return rows
+
+
+def numeric_columns(table: Table) -> list[bool]:
+    """Which columns are set flush right."""
+    return [
+        any(not isinstance(row[index], str | None) for row in table.rows)
+        for index in range(len(table.columns))
+    ]
+
+
+def flatten(table: Table) -> dict[str, list[Flat]]:
+    """Columns of bare values at full precision. Errors, bounds and marks get columns of their own."""
+    flat: dict[str, list[Flat]] = {}
+    for index, (column, numeric) in enumerate(zip(table.columns, numeric_columns(table), strict=True)):
+        label = (
+            column.label
+            if column.label and column.label not in flat
+            else f"{column.label} {index + 1}".strip()
+        )
+        cells = [None if numeric and row[index] == "" else row[index] for row in table.rows]
+        flat[label] = [cell.value if isinstance(cell, Number) else cell for cell in cells]
+        for field, suffix in EXTRAS.items():
+            extras = [getattr(cell, field) if isinstance(cell, Number) else None for cell in cells]
+            if any(extra not in (None, "") for extra in extras):
+                flat[f"{label} {suffix}"] = extras
+    return flat
+
+
+def _inert(value: Flat) -> Flat:
+    """A spreadsheet would run text that starts like a formula."""
+    return (
+        f"'{value}"
+        if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r"))
+        else value
+    )
+
+
+def as_csv(table: Table) -> str:
+    flat = flatten(table)
+    out = io.StringIO()
+    csv.writer(out).writerows(map(_inert, row) for row in (list(flat), *zip(*flat.values(), strict=True)))
+    return out.getvalue()
+
+
+_GREEK = "α alpha β beta γ gamma δ delta Δ Delta η eta λ lambda μ mu ρ rho σ sigma τ tau φ phi χ chi".split()  # noqa: SIM905
+_LATEX = str.maketrans(
+    {sign: f"\\{sign}" for sign in "&%$#_{}"}
+    | {letter: f"$\\{name}$" for letter, name in zip(_GREEK[::2], _GREEK[1::2], strict=True)}
+    | {sign: f"${sign}$" for sign in "<>|"}
+    # Braces keep a row that starts with these from being read as an argument of the line break before it.
+    | {"[": "{[}", "*": "{*}", "\n": " ", "\r": " "}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"−": "$-$", "–": "--", "±": r"$\pm$", "×": r"$\times$", "≤": r"$\le$", "≥": r"$\ge$", "¬": r"$\neg$"}
+    | {"⁺": "$^+$", "⁻": "$^-$", "²": "$^2$", "₁": "$_1$", "₂": "$_2$", "∞": r"$\infty$", "→": r"$\to$"}
+    | {"†": r"\dag{}", "‡": r"\ddag{}", "≈": r"$\approx$"}
+)
+
+
+def _latex_cell(cell: Shown) -> str:
+    text, mark, spread = (part.translate(_LATEX) for part in (cell.text, cell.mark, cell.spread))
+    if cell.strong:
+        text = rf"\textbf{{{text}}}"
+    return text + (rf"\textsuperscript{{{mark}}}" if mark else "") + (f" {spread}" if spread else "")
+
+
+def as_latex(table: Table) -> str:
+    """A floating table. It needs the package booktabs."""
+    alignment = "".join("r" if numeric else "l" for numeric in numeric_columns(table))
+    lines = [
+        r"\begin{table}",
+        r"\centering\small",
+        rf"\caption{{{table.title.translate(_LATEX)}}}",
+        rf"\label{{tab:{table.name}}}",
+        rf"\begin{{tabular}}{{{alignment}}}",
+        r"\toprule",
+        " & ".join(column.label.translate(_LATEX) for column in table.columns) + r" \\",
+        r"\midrule",
+    ]
+    for row in shown_rows(table):
+        lines += [r"\addlinespace"] * row.opens_group + [" & ".join(map(_latex_cell, row.cells)) + r" \\"]
+    lines += [r"\bottomrule", r"\end{tabular}"]
+    if table.notes:
+        lines.append(rf"\par\smallskip\footnotesize {' '.join(table.notes).translate(_LATEX)}")
+    return "\n".join([*lines, r"\end{table}", ""])

@@ -1,0 +1,87 @@
+"""The kinds of analysis. Each module here defines `KIND`, and is then offered by the dashboard, the API,
+the command line and Python under the module's name.
+
+The serving process imports these modules for their settings, so they import NumPy and the like only within
+their functions.
+"""
+
+import functools
+from collections.abc import Callable
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from candlelight.core.discovery import collect
+from candlelight.core.errors import InvalidInput, NotEnoughData
+from candlelight.core.progress import Progress, silent
+from candlelight.core.wording import listing
+from candlelight.reports.result import Result
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from candlelight.core.choices import Choices
+    from candlelight.core.document import Section
+    from candlelight.core.judgments import Judgments
+    from candlelight.design import Design
+
+
+class Settings(BaseModel):
+    """What can be asked of an analysis. Forms are built from each field's title, description and bounds."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+
+@dataclass(frozen=True)
+class Job:
+    """What an analysis works on, and with."""
+
+    source: str = ""  # the study's title or the file's name
+    choices: "Choices | None" = None
+    judgments: "Judgments | None" = None
+    beliefs: "pl.DataFrame | None" = None  # probabilities that participants judged after sampling
+    design: "Design | None" = None
+    sample: "Section | None" = None  # who took part in a study, and who was excluded
+    simulated: str = ""  # if any of the data are simulated, a sentence that says so
+    progress: Progress = silent
+    executor: Executor | None = None
+
+    def need_choices(self) -> "Choices":
+        if self.choices is None or not len(self.choices):
+            raise NotEnoughData("This analysis needs choices between options, and there are none yet.")
+        return self.choices
+
+
+S = TypeVar("S", bound=Settings)
+
+
+@dataclass(frozen=True)
+class Kind(Generic[S]):
+    title: str
+    description: str  # a sentence for someone who is deciding whether to ask for it
+    reads: Literal["answers", "choices", "judgments", "design"]  # answers: whichever of the two there are
+    settings: type[S]
+    compute: Callable[[S, Job], Result]
+
+    def parse(self, values: dict[str, Any]) -> S:
+        try:
+            return self.settings.model_validate(values)
+        except ValidationError as error:
+            problems = (f"{'.'.join(map(str, e['loc'])) or 'settings'}: {e['msg']}" for e in error.errors())
+            known = listing(self.settings.model_fields or ["none"])
+            raise InvalidInput(
+                f"{'; '.join(problems)}. The settings of this analysis are: {known}."
+            ) from None
+
+
+@functools.cache
+def kinds() -> dict[str, Kind[Any]]:
+    return collect(__name__, "KIND")
+
+
+def kind_named(name: str) -> Kind[Any]:
+    if name not in kinds():
+        raise InvalidInput(f"There is no analysis called {name!r}. Choose {listing(kinds(), 'or')}.")
+    return kinds()[name]
