@@ -1,0 +1,100 @@
+"""What a study pays. Money is a decimal throughout, and a bonus is rounded half up, once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Decimal
+from typing import Annotated, Self
+
+from babel.numbers import format_currency, get_currency_precision, is_currency
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from candlelight.core.errors import InvalidInput
+
+LARGEST_AMOUNT = 10**9
+Money = Annotated[Decimal, Field(ge=0, le=LARGEST_AMOUNT)]
+
+
+def minor_units(amount: Decimal, currency: str) -> int:
+    """Pence for pounds, yen for yen, fils for dinars. Refuses an amount that lies between two of them."""
+    places = get_currency_precision(currency)
+    rounded = round_money(amount, currency)
+    if rounded != amount:
+        raise InvalidInput(f"{amount} cannot be paid in {currency}, which has {places} decimal places")
+    return int(rounded.scaleb(places))
+
+
+def major_units(minor: int, currency: str) -> Decimal:
+    return Decimal(minor).scaleb(-get_currency_precision(currency))
+
+
+def round_money(amount: Decimal, currency: str) -> Decimal:
+    return amount.quantize(major_units(1, currency), ROUND_HALF_UP)
+
+
+def format_money(amount: Decimal, currency: str, locale: str = "en-GB") -> str:
+    """With the currency's usual decimals, and more only where the amount has more."""
+    return format_currency(amount, currency, locale=locale.replace("-", "_"), decimal_quantization=False)
+
+
+@dataclass(frozen=True)
+class Reckoning:
+    """How a bonus came about, in money."""
+
+    winnings: Decimal  # the outcomes, less the cost of sampling, at the exchange rate
+    unbounded: Decimal  # with the endowment
+    amount: Decimal  # within floor and cap, and rounded
+
+
+class Bonus(BaseModel):
+    """A bonus from choices that are picked at random, and played out once."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    trials: int = Field(
+        1, ge=1, le=1000, description="How many of a person's analysed choices are played out."
+    )
+    rate: Decimal = Field(Decimal(1), gt=0, le=LARGEST_AMOUNT, description="Money paid per unit of outcome.")
+    endowment: Money = Field(Decimal(0), description="Money to start with, from which losses are taken.")
+    floor: Money = Field(Decimal(0), description="The smallest bonus.")
+    cap: Money | None = Field(None, description="The largest bonus.")
+
+    @model_validator(mode="after")
+    def _cap_is_above_floor(self) -> Self:
+        if self.cap is not None and self.cap < self.floor:
+            raise ValueError(f"the cap, {self.cap}, is below the floor, {self.floor}")
+        return self
+
+    def reckon(self, outcomes: Sequence[float], sampling_cost: Decimal, currency: str) -> Reckoning:
+        """The bonus for the outcomes of the played choices, and what sampling cost in those choices."""
+        # Through str, 2.675 is the number that the participant saw, and not the float just below it.
+        winnings = (sum(Decimal(str(outcome)) for outcome in outcomes) - sampling_cost) * self.rate
+        unbounded = self.endowment + winnings
+        bounded = max(self.floor, unbounded if self.cap is None else min(unbounded, self.cap))
+        return Reckoning(winnings, unbounded, round_money(bounded, currency))
+
+
+class Payment(BaseModel):
+    """A fee, and perhaps a bonus. Amounts are in major units, such as 2.50."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    currency: str = Field(description="The ISO 4217 code of the money that is paid, such as GBP.")
+    fee: Money = Field(Decimal(0), description="Paid to everyone who finishes.")
+    screen_out_fee: Money = Field(Decimal(0), description="Paid instead to someone who fails the quiz.")
+    bonus: Bonus | None = Field(None, description="A bonus from choices that are played out.")
+
+    @field_validator("currency")
+    @classmethod
+    def _is_a_currency(cls, code: str) -> str:
+        if not is_currency(code.upper()):
+            raise ValueError(f"{code!r} is not a currency code such as GBP, EUR or USD")
+        return code.upper()
+
+    @model_validator(mode="after")
+    def _can_be_paid(self) -> Self:
+        amounts = [self.fee, self.screen_out_fee]
+        if self.bonus:
+            amounts += [self.bonus.endowment, self.bonus.floor, self.bonus.cap or Decimal(0)]
+        for amount in amounts:
+            minor_units(amount, self.currency)
+        return self

@@ -1,0 +1,120 @@
+"""Plays out a finished run's bonus, enters what is owed in the ledger, and words it for the participant."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from random import Random
+from typing import Protocol
+
+from sqlalchemy import Connection, insert, select
+
+from candlelight.db.tables.payments import ledger
+from candlelight.db.tables.runs import identities
+from candlelight.design import Design
+from candlelight.design.payment import Bonus, format_money, minor_units
+from candlelight.tasks.base import History, Json
+from candlelight.tasks.choice import ChoiceStep
+
+
+class EndedRun(Protocol):
+    @property
+    def id(self) -> int: ...
+    @property
+    def study_id(self) -> int: ...
+    @property
+    def kind(self) -> str: ...
+    @property
+    def seed(self) -> str: ...
+    @property
+    def ending(self) -> str | None: ...
+
+
+@dataclass(frozen=True)
+class Played:
+    number: int  # among the person's analysed choices, from 1
+    outcome: float
+    sampling_cost: Decimal
+
+
+def settle(connection: Connection, run: EndedRun, design: Design, history: History) -> Json | None:
+    """Call once, in the transaction that ends the run. Returns what the participant is shown."""
+    payment = design.payment
+    if payment is None:
+        return None
+    currency, done = payment.currency, run.ending == "done"
+    owed = {"fee": payment.fee} if done else {"fee": payment.screen_out_fee}
+    story: list[str] = []
+    if done and payment.bonus and (played := play_out(history, payment.bonus.trials, run.seed)):
+        owed["bonus"], story = _bonus(design, payment.bonus, currency, played)
+    if not story and not any(owed.values()):
+        return None
+    entries = {kind: minor_units(amount, currency) for kind, amount in owed.items() if amount}
+    if run.kind == "real" and entries:
+        recruiter = recruiter_of(connection, run.id)
+        connection.execute(
+            insert(ledger).values(study_id=run.study_id, run_id=run.id, currency=currency),
+            [{"kind": kind, "amount": n, "route": route_for(recruiter, kind)} for kind, n in entries.items()],
+        )
+
+    def line(name: str, amount: Decimal) -> Json:
+        return {
+            "label": design.text(f"payout_{name}"),
+            "amount": format_money(amount, currency, design.locale),
+        }
+
+    return {
+        "title": design.text("payout_title"),
+        "story": story,
+        "lines": [line(kind, amount) for kind, amount in owed.items() if amount or kind == "bonus"],
+        "total": line("total", sum(owed.values(), Decimal(0))),
+        "note": None if run.kind == "real" else design.text("payout_test"),
+    }
+
+
+def recruiter_of(connection: Connection, run_id: int) -> str | None:
+    return connection.scalar(select(identities.c.recruiter).where(identities.c.run_id == run_id))
+
+
+def route_for(recruiter: str | None, kind: str) -> str:
+    """Prolific and Connect pay the fee themselves on approval, so a batch that held it would pay it twice."""
+    if kind == "fee" and recruiter in ("prolific", "connect"):
+        return "recruiter"
+    return "prolific" if recruiter == "prolific" else "sheet"
+
+
+def play_out(history: History, trials: int, seed: str) -> list[Played]:
+    """Picks choices without replacement, and draws once from each chosen option. The seed decides both."""
+    choices = [
+        (prospect, step.sampling_cost(events))
+        for step, events in history
+        if isinstance(step, ChoiceStep) and step.analysed and (prospect := step.chosen(events)) is not None
+    ]
+    chance = Random(f"{seed}/bonus")
+    picked = sorted(chance.sample(range(len(choices)), min(trials, len(choices))))
+    return [Played(index + 1, choices[index][0].draw(chance), choices[index][1]) for index in picked]
+
+
+def _bonus(design: Design, rule: Bonus, currency: str, played: list[Played]) -> tuple[Decimal, list[str]]:
+    """The amount, and the sentences that lead to it."""
+
+    def money(amount: Decimal) -> str:
+        return format_money(amount, currency, design.locale)
+
+    cost = sum((trial.sampling_cost for trial in played), Decimal(0))
+    reckoning = rule.reckon([trial.outcome for trial in played], cost, currency)
+    story = [
+        design.text("payout_played", number=trial.number, outcome=design.amount(trial.outcome))
+        for trial in played
+    ]
+    if cost:
+        story.append(design.text("payout_cost", cost=design.amount(float(cost))))
+    if rule.rate != 1 or design.currency != currency:
+        values = {"one": design.amount(1), "rate": money(rule.rate), "amount": money(reckoning.winnings)}
+        story.append(design.text("payout_rate", **values))
+    if rule.endowment:
+        values = {"endowment": money(rule.endowment), "amount": money(reckoning.unbounded)}
+        story.append(design.text("payout_endowment", **values))
+    if reckoning.unbounded < rule.floor:
+        story.append(design.text("payout_floor", floor=money(rule.floor)))
+    elif rule.cap is not None and reckoning.unbounded > rule.cap:
+        story.append(design.text("payout_cap", cap=money(rule.cap)))
+    return reckoning.amount, story
