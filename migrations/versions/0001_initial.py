@@ -33,6 +33,33 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "batches",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("study_id", ID, nullable=False),
+        sa.Column("route", sa.Text(), nullable=False),
+        sa.Column("currency", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["study_id"], ["studies.id"], name=op.f("fk_batches_study_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_batches")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_batches_study_id"), "batches", ["study_id"], unique=False)
+    op.create_table(
+        "exclusion_rules",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("study_id", ID, nullable=False),
+        sa.Column("measure", sa.Text(), nullable=False),
+        sa.Column("threshold", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["study_id"], ["studies.id"], name=op.f("fk_exclusion_rules_study_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_exclusion_rules")),
+        sa.UniqueConstraint("study_id", "measure", name=op.f("uq_exclusion_rules_study_id_measure")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
         "refusals",
         sa.Column("key_digest", sa.Text(), nullable=False),
         sa.Column("study_id", ID, nullable=False),
@@ -159,6 +186,31 @@ def upgrade() -> None:
             "study_id", "recruiter", "person", name=op.f("uq_identities_study_id_recruiter_person")
         ),
     )
+    op.create_table(
+        "ledger",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("study_id", ID, nullable=False),
+        sa.Column("run_id", ID, nullable=True),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("amount", sa.BigInteger(), nullable=False),
+        sa.Column("currency", sa.Text(), nullable=False),
+        sa.Column("route", sa.Text(), nullable=False),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.Column("batch_id", ID, nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["batch_id"], ["batches.id"], name=op.f("fk_ledger_batch_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(["run_id"], ["runs.id"], name=op.f("fk_ledger_run_id"), ondelete="SET NULL"),
+        sa.ForeignKeyConstraint(
+            ["study_id"], ["studies.id"], name=op.f("fk_ledger_study_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_ledger")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_ledger_batch_id"), "ledger", ["batch_id"], unique=False)
+    op.create_index(op.f("ix_ledger_run_id"), "ledger", ["run_id"], unique=False)
+    op.create_index(op.f("ix_ledger_study_id"), "ledger", ["study_id"], unique=False)
     op.create_table(
         "links",
         sa.Column("id", ID, nullable=False),
