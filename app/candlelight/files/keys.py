@@ -1,0 +1,45 @@
+"""Who a row is about, and whether two rows are about the same thing."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from candlelight.core.choices import Ints, Labels
+from candlelight.files.table import Table
+
+
+def combined(columns: Sequence[Ints]) -> Ints:
+    """A code per row, equal exactly where all the columns' codes are, and ordered as they are."""
+    key = np.zeros(len(columns[0]), np.intp)
+    for codes in columns:
+        size = int(codes.max(initial=0)) + 1
+        if int(key.max(initial=0) + 1) * size >= 2**62:
+            key = np.unique(key, return_inverse=True)[1]
+        key = key * size + codes
+    return key
+
+
+def refuse_repeats(table: Table, key: Ints, column: str, cause: Callable[[int], str]) -> None:
+    """`cause` is given the file's number for the earlier of two rows with the same key."""
+    ordered = np.sort(key)
+    if (ordered[1:] == ordered[:-1]).any():
+        _, first, group = np.unique(key, return_index=True, return_inverse=True)
+        earlier = first[group]
+        repeated = earlier != np.arange(len(key))
+        table.refuse_any(repeated, column, lambda row: cause(int(table.row_numbers[earlier[row]])))
+
+
+def people(ids: Labels, study: Labels) -> Labels:
+    """Studies number their own participants, so one id in two is two people: `7 (exp1)`, `7 (exp2)`."""
+    if len(study.names) == 1:
+        return ids
+    pairs, codes = np.unique(ids.codes * len(study.names) + study.codes, return_inverse=True)
+    if len(pairs) == len(ids.names):
+        return ids
+    id_codes, study_codes = np.divmod(pairs, len(study.names))
+    shared = np.bincount(id_codes) > 1
+    names = (
+        f"{ids.names[who]} ({study.names[where]})" if shared[who] else ids.names[who]
+        for who, where in zip(id_codes.tolist(), study_codes.tolist(), strict=True)
+    )
+    return Labels(codes, tuple(names))

@@ -1,0 +1,23 @@
+"""How large a table may be. docs/data-formats.md states these."""
+
+from candlelight.core.errors import TooLarge
+
+MAX_BYTES = 2 * 1024**3  # of a file, and of a workbook once unpacked
+MAX_ROWS = 50_000_000
+MAX_COLUMNS = 5_000
+MAX_CELLS = 500_000_000
+MAX_SHEET_CELLS = 50_000_000  # a sheet is read as one dense rectangle, at 32 bytes a cell
+MAX_OUTCOMES = 100  # per option
+MAX_PARTITION = 100  # cells B1 to Bk
+HEADER_ROWS = 100  # the header is looked for among this many rows
+
+
+def require_within(name: str, amount: int, limit: int, unit: str) -> None:
+    if amount > limit:
+        raise TooLarge(f"{name} has {amount:,} {unit}, and the limit is {limit:,}.")
+
+
+def require_shape(name: str, rows: int, columns: int) -> None:
+    require_within(name, rows, MAX_ROWS, "rows")
+    require_within(name, columns, MAX_COLUMNS, "columns")
+    require_within(name, rows * columns, MAX_CELLS, "cells")

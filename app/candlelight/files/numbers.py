@@ -1,0 +1,65 @@
+"""Numbers as people write them: either decimal mark, grouped thousands, money, percentages and fractions."""
+
+import math
+import re
+from collections.abc import Iterable
+
+import polars as pl
+
+from candlelight.files.cells import NOT_AVAILABLE
+
+# One mark before exactly three digits: a decimal mark in one country, a thousands separator in the next.
+TWO_READINGS = r"^[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9.,eE]*$"
+PLAIN = re.compile(r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,3})?")
+GROUPED = re.compile(r"([1-9][0-9]{0,2}([.,' ])(?:[0-9]{2,3}\2)*[0-9]{3})(?:(?!\2)[.,]([0-9]+))?")
+SIGNS = str.maketrans("−–’\u00a0\u202f\u2009", "--'   ", "$€£¥₹₪")
+MAX_LENGTH = 400  # characters; the smallest float, written out in full, has fewer
+
+
+def decimal_marks(columns: Iterable[pl.Series]) -> set[str]:
+    """The marks that some cell of these text columns can only be using as its decimal mark."""
+    texts = pl.concat([pl.Series(dtype=pl.String), *columns])
+    clear = texts.filter(~texts.str.contains(TWO_READINGS))
+    return {mark for mark in ".," if clear.str.contains(f"^[^{mark}]*[{mark}][0-9]+[^.,]*$").any()}
+
+
+def parse_number(text: str, marks: set[str], *, share: bool) -> float:
+    """NaN for an empty cell. A `share` may be a percentage or a fraction. ValueError gives the cause."""
+    if text.lower() in NOT_AVAILABLE:
+        return math.nan
+    if len(text) > MAX_LENGTH:
+        raise ValueError("is not a number")
+    text = text.translate(SIGNS).strip()
+    if share and text.endswith("%"):
+        # Moving the point in the digits keeps 7% and 0.07 the same float, which dividing would not.
+        digits, _, exponent = _digits(text[:-1], marks).lower().partition("e")
+        return float(f"{digits}e{int(exponent or 0) - 2}")
+    if share and text.count("/") == 1:
+        above, below = (float(_digits(part, marks)) for part in text.split("/"))
+        if below == 0:
+            raise ValueError("divides by zero")
+        return above / below
+    return float(_digits(text, marks))
+
+
+def _digits(text: str, marks: set[str]) -> str:
+    """The number in Python's own spelling."""
+    text = text.strip()
+    if text.startswith("(") and text.endswith(")"):  # a spreadsheet's accounting format
+        text = "-" + text[1:-1]
+    sign = text[0] if text.startswith(("-", "+")) else ""
+    text = text.removeprefix(sign).strip()
+    if re.match(TWO_READINGS, text):
+        if len(marks) != 1:
+            raise ValueError(
+                f"could be {text.replace(',', '.')} or {re.sub('[.,]', '', text)}, as the file has no one "
+                "decimal mark. Save it without thousands separators, or add a decimal place"
+            )
+        if text[-4] not in marks:
+            text = text[:-4] + text[-3:]
+    elif grouped := GROUPED.fullmatch(text):
+        text = f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}"
+    text = text.replace(",", ".")
+    if not PLAIN.fullmatch(text):
+        raise ValueError("is not a number")
+    return sign + text

@@ -1,0 +1,90 @@
+"""Turns the numbered columns `a_x1, a_p1, a_n1 ...` into each option's outcomes, probabilities and counts."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from candlelight.core.choices import Bools, Floats
+from candlelight.files.limits import MAX_CELLS, MAX_OUTCOMES, require_within
+from candlelight.files.table import Table
+
+# Probabilities rounded to three decimals may each be off by this much. They are rescaled to add up to 1.
+ROUNDING = 0.0005 + 1e-12
+
+
+class Options(NamedTuple):
+    """Arrays of shape (rows, 2, slots), as in `Choices`, except that counts not given are NaN."""
+
+    outcomes: Floats
+    probabilities: Floats
+    counts: Floats
+
+
+def slot_numbers(table: Table, side: str) -> list[str]:
+    matches = (re.fullmatch(rf"{side}_[xpn](\d+)", column) for column in table.columns)
+    return sorted({match[1] for match in matches if match}, key=int)
+
+
+def _read_side(
+    table: Table, side: str, numbers: list[str], sampled: Bools, x: Floats, p: Floats, n: Floats
+) -> None:
+    """Fills `x`, `p` and `n`, each (slots, rows), with one option's checked cells."""
+    for slot, number in enumerate(numbers):
+        x[slot] = table.numbers(f"{side}_x{number}")
+        p[slot] = table.probabilities(f"{side}_p{number}")
+        n[slot] = np.where(sampled, table.counts(f"{side}_n{number}"), 0)
+        orphaned = np.isnan(x[slot]) & ((p[slot] > 0) | (n[slot] > 0))
+        table.refuse_any(orphaned, f"{side}_x{number}", "has a probability or a count beside it")
+        impossible = (p[slot] == 0) & (n[slot] > 0)
+        table.refuse_any(impossible, f"{side}_p{number}", "is the probability of an outcome that was drawn")
+    listed = ~np.isnan(x)
+    table.refuse_any(~listed.any(0), f"{side}_x1", lambda row: f"option {side.upper()} has no outcome")
+    stated = ~sampled | (listed & ~np.isnan(p)).any(0)
+    for slot, number in enumerate(numbers):
+        cause = "needs its outcome's probability; only under experience may an option have none at all"
+        table.refuse_any(stated & listed[slot] & np.isnan(p[slot]), f"{side}_p{number}", cause)
+    total = np.nansum(p, axis=0)
+    table.refuse_any(
+        stated & (np.abs(total - 1) > ROUNDING * listed.sum(0)),
+        f"{side}_p{numbers[0]}",
+        lambda row: f"the probabilities of option {side.upper()} add up to {total[row]:.6g}, not 1",
+    )
+    rounded = stated & (np.abs(total - 1) > 1e-12)
+    p[:, rounded] /= total[rounded]
+    # Tables pad a sure option with "0, probability 0", which is no possible outcome.
+    unused = ~listed | (p == 0)
+    x[unused], p[unused], n[unused] = np.nan, 0, 0
+
+
+def _best_first(x: Floats, p: Floats, n: Floats) -> None:
+    """Sorts each option's outcomes and merges equal ones, in place. Arrays are (slots, rows)."""
+    order = np.argsort(-x, axis=0, kind="stable")
+    for values in (x, p, n):
+        values[:] = np.take_along_axis(values, order, axis=0)
+    rows = np.flatnonzero((x[1:] == x[:-1]).any(0))
+    if rows.size:
+        for slot in range(len(x) - 1, 0, -1):
+            same = rows[x[slot, rows] == x[slot - 1, rows]]
+            for values in (p, n):
+                values[slot - 1, same] += values[slot, same]
+                values[slot, same] = 0
+            x[slot, same] = np.nan
+        _best_first(x, p, n)
+
+
+def read_options(table: Table, sampled: Bools) -> Options:
+    """`sampled` marks the rows under experience, which may leave out probabilities."""
+    sides = {side: slot_numbers(table, side) for side in "ab"}
+    slots = max(map(len, sides.values()))
+    require_within(table.name, slots, MAX_OUTCOMES, "outcomes in an option")
+    require_within(table.name, 6 * slots * len(table), MAX_CELLS, "cells for outcomes")
+    shape = (len(table), 2, slots)
+    options = Options(np.full(shape, np.nan), np.zeros(shape), np.zeros(shape))
+    for option, (side, numbers) in enumerate(sides.items()):
+        x, p, n = (values[:, option, : len(numbers)].T for values in options)
+        _read_side(table, side, numbers, sampled, x, p, n)
+        _best_first(x, p, n)
+    while slots > 1 and np.isnan(options.outcomes[:, :, slots - 1]).all():
+        slots -= 1
+    return Options(*(np.ascontiguousarray(values[:, :, :slots]) for values in options))

@@ -1,0 +1,106 @@
+"""CSV and its relatives."""
+
+import csv
+import io
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+import polars as pl
+from charset_normalizer import from_bytes
+
+from candlelight.core.errors import InvalidInput
+from candlelight.files.cells import Cells, categorical
+from candlelight.files.layout import Wanted
+from candlelight.files.limits import HEADER_ROWS, require_shape
+from candlelight.files.sources.grid import Grid
+
+SEPARATORS = ",;\t| "
+# A table is mostly digits, too little text to tell one legacy code page from another.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "mac_roman"]
+HEAD_BYTES = 1 << 18
+# Spaces before a quoted field hide its quotes from polars.
+LATE_QUOTES = r'^"(.*)"$'
+# Exports put an apostrophe before text that a spreadsheet would take for a formula.
+GUARD = r"^'([=+\-@\t\r\n'])"
+
+
+def _utf8(name: str, data: bytes) -> bytes:
+    decoded = from_bytes(data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False).best()
+    text = b"\0" if decoded is None else decoded.output()
+    if b"\0" in text:
+        raise InvalidInput(f"{name} is not a table that can be read: CSV, xlsx, Parquet, Stata or SPSS.")
+    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
+
+def _records(text: bytes, separator: str) -> Iterator[list[str]]:
+    lines = io.TextIOWrapper(io.BytesIO(text), encoding="utf-8", errors="ignore", newline="")
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _header(text: bytes, wanted: Wanted) -> tuple[str, int, list[str]]:
+    """The separator under which some row looks most like a header, that row's index, and its cells."""
+    candidates = []
+    for separator in SEPARATORS:
+        try:
+            rows = list(islice(_records(text[:HEAD_BYTES], separator), HEADER_ROWS))
+        except csv.Error:  # under the wrong separator, a quotation mark may never close
+            rows = [[]]
+        row = wanted.header_row(rows)
+        share, filled = wanted.rank(rows[row])
+        # Any title has spaces, so they separate only where they give all the columns.
+        if separator != " " or share == 1:
+            candidates.append(((share, filled), separator, row, rows[row]))
+    return max(candidates, key=lambda candidate: candidate[0])[1:]
+
+
+def _regular(name: str, text: bytes, separator: str, header_row: int, width: int) -> bytes:
+    """The table from its header on, as strict CSV; or a refusal of the row at which that is impossible."""
+    out = io.StringIO()
+    writer = csv.writer(out, lineterminator="\n")
+    row = header_row
+    try:
+        for row, cells in enumerate(islice(_records(text, separator), header_row, None), header_row + 1):
+            if any(cell.strip() for cell in cells[width:]):
+                raise InvalidInput(
+                    f"{name}, row {row}: has {len(cells)} cells, and the header has {width}. "
+                    f"A value that contains '{separator}' must be in quotation marks."
+                )
+            if any(cell.count(separator) >= width - 1 and "\n" in cell for cell in cells):
+                raise InvalidInput(f"{name}, row {row}: a quotation mark is opened and not closed.")
+            writer.writerow(cells[:width])
+    except csv.Error as error:
+        raise InvalidInput(f"{name}, row {row + 1}: a quotation mark is opened and not closed.") from error
+    return out.getvalue().encode()
+
+
+def _parse(text: bytes, separator: str, width: int) -> pl.DataFrame:
+    """Everything as text: 007 is not 7, and what a comma means depends on the whole file."""
+    schema = {str(position): categorical() for position in range(width)}
+    return pl.read_csv(text, separator=separator, has_header=False, schema=schema).slice(1)
+
+
+def open_delimited(name: str, data: bytes, wanted: Wanted, headings_only: bool) -> Grid:
+    text = _utf8(name, data)
+    if not text or text.isspace():
+        raise InvalidInput(f"{name} is empty.")
+    separator, header_row, headings = _header(text, wanted)
+    width = len(headings)
+    require_shape(name, text.count(b"\n"), width)
+    frame = pl.DataFrame()
+    if width and not headings_only:
+        *titles, body = text.split(b"\n", header_row)
+        # polars is some ten times faster than the csv module, but strict, and it cannot name a faulty row.
+        irregular = separator == " " or any(title.count(b'"') % 2 for title in titles)
+        try:
+            frame = frame if irregular else _parse(body, separator, width)
+        except pl.exceptions.PolarsError:
+            irregular = True
+        if irregular:
+            frame = _parse(_regular(name, text, separator, header_row, width), ",", width)
+
+    def cells(position: int, number: bool) -> Cells:
+        found = Cells.of(frame.to_series(position), number=number)
+        return replace(found, values=found.values.str.replace(LATE_QUOTES, "$1").str.replace(GUARD, "$1"))
+
+    return Grid(name, headings, cells, first_row=header_row + 2, separator=separator)

@@ -1,0 +1,49 @@
+"""Data frames in memory."""
+
+from typing import Any
+
+import polars as pl
+
+from candlelight.core.errors import InvalidInput
+from candlelight.files.cells import Cells
+from candlelight.files.limits import require_shape
+from candlelight.files.sources.grid import Grid
+
+NAME = "The data frame"
+
+
+def polars_grid(name: str, frame: pl.DataFrame) -> Grid:
+    def cells(position: int, number: bool) -> Cells:
+        column = frame.to_series(position)
+        if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration):
+            raise InvalidInput(f"{name}, column {column.name}: holds {column.dtype}, not text or numbers.")
+        return Cells.of(column, number=number)
+
+    return Grid(name, frame.columns, cells)
+
+
+def _pandas_grid(frame: Any) -> Grid:
+    """Column by column, since polars' own conversion needs pyarrow and fails on columns of mixed types."""
+    if any(level is not None and level not in frame.columns for level in frame.index.names):
+        frame = frame.reset_index()
+
+    def cells(position: int, number: bool) -> Cells:
+        column = frame.iloc[:, position]
+        if column.dtype in ("float64", "float32", "int64"):
+            return Cells.of(pl.Series(column.to_numpy()), number=number)
+        codes, values = column.factorize()
+        texts = [
+            str(value).removesuffix(".0") if isinstance(value, float) else str(value) for value in values
+        ]
+        return Cells.coded(codes, pl.Series(texts, dtype=pl.String))
+
+    return Grid(NAME, [str(heading) for heading in frame.columns], cells)
+
+
+def open_frame(frame: Any) -> Grid:
+    if isinstance(frame, pl.LazyFrame):
+        frame = frame.collect()
+    if not isinstance(frame, pl.DataFrame) and not (hasattr(frame, "iloc") and frame.ndim == 2):
+        raise InvalidInput(f"Expected a path, or a pandas or polars data frame, not {type(frame).__name__}.")
+    require_shape(NAME, *frame.shape)
+    return polars_grid(NAME, frame) if isinstance(frame, pl.DataFrame) else _pandas_grid(frame)

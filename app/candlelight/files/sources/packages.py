@@ -1,0 +1,47 @@
+"""Stata and SPSS files."""
+
+import io
+from dataclasses import replace
+
+import polars as pl
+
+from candlelight.files.cells import Cells
+from candlelight.files.limits import require_shape
+from candlelight.files.sources.frames import polars_grid
+from candlelight.files.sources.grid import Grid
+
+
+def package_of(data: bytes) -> str | None:
+    if data.startswith((b"$FL2", b"$FL3")):
+        return "SPSS"
+    # Before Stata 13 a file began with its version, its byte order and a 1.
+    old = len(data) > 3 and 102 <= data[0] <= 115 and data[1] in (1, 2) and data[2] == 1
+    return "Stata" if old or data.startswith(b"<stata_dta>") else None
+
+
+def open_package(name: str, data: bytes, package: str, headings_only: bool) -> Grid:
+    import pyreadstat  # only these files should pay for its import
+
+    read = pyreadstat.read_sav if package == "SPSS" else pyreadstat.read_dta
+    frame, about = read(io.BytesIO(data), metadataonly=True, output_format="polars")
+    require_shape(name, about.number_rows or 0, about.number_columns)
+    if not headings_only:
+        frame, about = read(io.BytesIO(data), output_format="polars")
+    stored = polars_grid(name, frame)
+
+    def cells(position: int, number: bool) -> Cells:
+        column = frame.to_series(position)
+        if about.readstat_variable_types[column.name] == "float":  # Stata's default: single precision
+            return Cells.of(column.cast(pl.Float32), number=number)
+        return stored.cells(position, number)
+
+    def labelled(position: int, number: bool) -> Cells:
+        """Text columns are mostly saved as codes with value labels: 1 for "description"."""
+        found = cells(position, number)
+        labels = about.variable_value_labels.get(frame.columns[position])
+        if number or not labels:
+            return found
+        texts = {str(code).removesuffix(".0"): label.strip() for code, label in labels.items()}
+        return replace(found, values=found.values.replace(texts))
+
+    return Grid(name, list(about.column_names), labelled)

@@ -1,0 +1,101 @@
+"""Excel workbooks."""
+
+import io
+import re
+import zipfile
+from dataclasses import dataclass
+from functools import cache, reduce
+
+import polars as pl
+
+from candlelight.core.errors import InvalidInput, TooLarge
+from candlelight.files.cells import Cells
+from candlelight.files.layout import Wanted, plain_heading
+from candlelight.files.limits import HEADER_ROWS, MAX_BYTES, MAX_SHEET_CELLS, require_within
+from candlelight.files.sources.grid import Grid
+
+WIDE_COLUMN = re.compile(rb"""r=["']([A-Z]{2,})[0-9]""")
+# A sheet of 26 columns stays within the limit up to Excel's last row, and 16,384 columns up to row 3,000.
+DEEP_ROW = re.compile(rb"""r=["'][A-Z]+([0-9]{4,})""")
+
+
+@dataclass(frozen=True)
+class _Sheet:
+    name: str
+    headings: list[str]
+    texts: pl.DataFrame  # the rows under the header
+    header_row: int
+
+
+def _require_small(name: str, data: bytes) -> None:
+    """One stray cell far down and to the right would make the reader allocate all the cells between."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        parts = archive.infolist()
+        require_within(name, sum(part.file_size for part in parts), MAX_BYTES, "bytes when unpacked")
+        if "xl/workbook.xml" not in archive.namelist():
+            raise InvalidInput(f"{name} is not an xlsx workbook. Unpack it, or save it as xlsx or CSV.")
+        for part in parts:
+            width, height, tail = 26, 1000, b""
+            with archive.open(part) as stream:
+                while chunk := stream.read(1 << 22):
+                    chunk, tail = tail + chunk, chunk[-32:]
+                    for letters in set(WIDE_COLUMN.findall(chunk)):
+                        width = max(width, reduce(lambda total, code: total * 26 + code - 64, letters, 0))
+                    height = max([height, *map(int, set(DEEP_ROW.findall(chunk)))])
+                    if width * height > MAX_SHEET_CELLS:
+                        raise TooLarge(
+                            f"{name} has a sheet that reaches row {height:,} and column {width:,}, and the "
+                            f"limit is {MAX_SHEET_CELLS:,} cells. Delete stray cells, or save it as CSV."
+                        )
+
+
+def _choose(name: str, sheets: list[_Sheet], wanted: Wanted) -> _Sheet:
+    """The sheet with the right columns; among several, the one named after the kind of table."""
+    if not sheets:
+        raise InvalidInput(f"{name} is empty.")
+    best = max(wanted.fit(sheet.headings)[0] for sheet in sheets)
+    fitting = [sheet for sheet in sheets if wanted.fit(sheet.headings)[0] == best]
+    fitting = [sheet for sheet in fitting if sheet.texts.height] or fitting
+    for layout in wanted.layouts:
+        alike = [sheet for sheet in fitting if wanted.fit(sheet.headings)[1] is layout]
+        named = [sheet for sheet in alike if plain_heading(sheet.name) == layout.kind] or alike
+        if len(named) > 1 and best == 1:
+            raise InvalidInput(
+                f"{name} has {layout.kind} on several sheets ({', '.join(sheet.name for sheet in named)}). "
+                f"Put them on one, or name the one to read '{layout.kind}'."
+            )
+        if named:
+            break
+    return named[0]
+
+
+def open_workbook(name: str, data: bytes, wanted: Wanted, headings_only: bool) -> Grid:
+    import fastexcel  # only these files should pay for its import
+
+    _require_small(name, data)
+    book = fastexcel.read_excel(data)
+    sheets = []
+    for title in book.sheet_names:
+        rows = HEADER_ROWS + 1 if headings_only else None
+        texts = book.load_sheet(title, header_row=None, skip_rows=0, n_rows=rows, dtypes="string").to_polars()
+        if top := texts.head(HEADER_ROWS).fill_null("").rows():
+            row = wanted.header_row(top)
+            sheets.append(_Sheet(title, list(top[row]), texts.slice(row + 1), row))
+    sheet = _choose(name, sheets, wanted)
+
+    @cache
+    def floats() -> pl.DataFrame:
+        loaded = book.load_sheet(sheet.name, header_row=None, skip_rows=sheet.header_row + 1, dtypes="float")
+        return loaded.to_polars()
+
+    def cells(position: int, number: bool) -> Cells:
+        texts = sheet.texts.to_series(position)
+        if number and len(texts):
+            # Read as text, a number is cut to nine decimals. Read as a float, TRUE is 1 and "5%" is lost.
+            exact = floats().to_series(position).cast(pl.String)
+            numeric = texts.cast(pl.Float64, strict=False).is_not_null() & exact.is_not_null()
+            texts = exact.zip_with(numeric, texts)
+        return Cells.of(texts, number=number)
+
+    place = name if len(book.sheet_names) == 1 else f"{name}, sheet {sheet.name}"
+    return Grid(place, sheet.headings, cells, first_row=sheet.header_row + 2)

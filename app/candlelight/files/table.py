@@ -1,0 +1,166 @@
+"""Reads any table into named columns, and refuses a cell by the file's own row and heading."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NoReturn
+
+import numpy as np
+import polars as pl
+
+from candlelight.core.choices import Bools, Floats, Ints, Labels
+from candlelight.core.errors import InvalidInput
+from candlelight.files.cells import Cells
+from candlelight.files.layout import CHOICES, DRAWS, JUDGMENTS, Layout, Wanted
+from candlelight.files.numbers import TWO_READINGS, decimal_marks, parse_number
+from candlelight.files.sources import Source, open_grid
+
+__all__ = ["Layout", "Source", "Table", "TableHeader", "peek", "read_table"]
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table without its titles and empty rows. Methods take our column names and row indices from 0."""
+
+    name: str
+    layout: Layout
+    columns: Mapping[str, Cells]
+    headings: Mapping[str, str]  # as the file spells them
+    row_numbers: Ints  # as the user's spreadsheet shows them
+    separator: str | None
+
+    def __len__(self) -> int:
+        return len(self.row_numbers)
+
+    def refuse(self, row: int, column: str, cause: str) -> NoReturn:
+        heading = self.headings.get(column, column)
+        raise InvalidInput(f"{self.name}, row {self.row_numbers[row]}, column {heading}: {cause}.")
+
+    def refuse_any(self, faulty: Bools, column: str, cause: str | Callable[[int], str]) -> None:
+        """Refuses the first faulty row, if there is one. A `cause` in text follows the cell's value."""
+        if faulty.any():
+            row = int(faulty.argmax())
+            message = f"{self.shown(row, column)} {cause}" if isinstance(cause, str) else cause(row)
+            others = int(faulty.sum()) - 1
+            self.refuse(row, column, message + (f" (and {others:,} more like it)" if others else ""))
+
+    def shown(self, row: int, column: str) -> str:
+        text = self.columns[column].shown(row) if column in self.columns else ""
+        return "an empty cell" if text in ("", "nan") else repr(text[:60])
+
+    def labels(self, column: str) -> Labels:
+        """Text, in sorted order. Spellings that differ only in letter case are one label.
+
+        A required column must be filled. In any other, an empty cell and R's NA read as "".
+        """
+        if column not in self.columns:
+            return Labels(np.zeros(len(self), np.intp), ("",))
+        cells = self.columns[column]
+        required = column in self.layout.required
+        if required:
+            self.refuse_any(cells.blank(), column, lambda row: "this cell must be filled")
+        used = np.zeros(len(cells.values), bool)
+        used[cells.codes] = True
+        texts = ["" if text == "NA" and not required else text for text in cells.values.filter(used)]
+        spelling = {text.casefold(): text for text in sorted(texts)}
+        order = {key: code for code, key in enumerate(sorted(spelling))}
+        codes = np.zeros(len(used), np.intp)
+        codes[used] = [order[text.casefold()] for text in texts]
+        return Labels(codes[cells.codes], tuple(spelling[key] for key in order))
+
+    def one_of(self, column: str, allowed: tuple[str, ...]) -> Labels:
+        """A text column whose names are exactly `allowed`, in that order."""
+        found = self.labels(column)
+        order = {name.casefold(): code for code, name in enumerate(allowed)}
+        codes = np.array([order.get(name.casefold(), -1) for name in found.names], np.intp)[found.codes]
+        self.refuse_any(codes < 0, column, f"is not {' or '.join(filter(None, allowed))}")
+        return Labels(codes, allowed)
+
+    @cached_property
+    def _decimal_marks(self) -> set[str]:
+        """What the mark in a value such as 1.250 means is settled by the table's other numbers."""
+        numeric = (cells for name, cells in self.columns.items() if self.layout.is_number(name))
+        marks = decimal_marks(cells.values for cells in numeric if cells.is_text)
+        if self.separator is None:  # typed cells: no program wrote thousands separators into these
+            return {".", ","} if "," in marks else set()
+        return marks
+
+    def numbers(self, column: str, *, share: bool = False) -> Floats:
+        """Finite numbers, and NaN for empty cells. A `share` may be a percentage or a fraction."""
+        if column not in self.columns:
+            return np.full(len(self), np.nan)
+        cells = self.columns[column]
+        values = cells.values.cast(pl.Float64, strict=False).to_numpy(writable=True)
+        if cells.is_text:
+            doubtful = np.isnan(values)
+            if self.separator is not None and self._point_may_group:
+                doubtful |= cells.values.str.contains(TWO_READINGS).to_numpy()
+            faults = {}
+            for code in np.flatnonzero(doubtful).tolist():
+                text = cells.values[code]
+                try:
+                    values[code] = parse_number(text, self._decimal_marks, share=share) if text else np.nan
+                except ValueError as fault:
+                    faults[code] = str(fault)
+            if faults:
+                faulty = np.isin(cells.codes, list(faults))
+                self.refuse_any(faulty, column, faults.get(int(cells.codes[faulty.argmax()]), ""))
+        numbers: Floats = values[cells.codes] + 0.0  # adding 0 turns -0 into 0
+        self.refuse_any(np.isinf(numbers), column, "is not a finite number")
+        return numbers
+
+    @property
+    def _point_may_group(self) -> bool:
+        return "," in self._decimal_marks or (self.separator == ";" and not self._decimal_marks)
+
+    def probabilities(self, column: str) -> Floats:
+        """Numbers from 0 to 1, and NaN for empty cells."""
+        numbers = self.numbers(column, share=True)
+        cause = "is not a probability: write it from 0 to 1, or with a percent sign"
+        self.refuse_any((numbers < 0) | (numbers > 1), column, cause)
+        return numbers
+
+    def counts(self, column: str) -> Floats:
+        """Whole numbers from 0 up, and NaN for empty cells."""
+        numbers = self.numbers(column)
+        self.refuse_any(numbers < 0, column, "is negative, which a count cannot be")
+        self.refuse_any(np.floor(numbers) < numbers, column, "is not a whole number")
+        return numbers
+
+
+def read_table(source: Source, layout: Layout, *, columns: Mapping[str, str] | None = None) -> Table:
+    """`columns` maps our names to the file's, as in `{"participant": "subject"}`."""
+    wanted = Wanted((layout,), columns or {})
+    grid = open_grid(source, wanted)
+    positions = wanted.positions(grid.name, grid.headings)
+    found = {name: grid.cells(position, layout.is_number(name)) for name, position in positions.items()}
+    filled = ~np.logical_and.reduce([cells.blank() for cells in found.values()])
+    if not filled.all():
+        found = {name: replace(cells, codes=cells.codes[filled]) for name, cells in found.items()}
+    headings = {name: grid.headings[position].strip() for name, position in positions.items()}
+    return Table(grid.name, layout, found, headings, np.flatnonzero(filled) + grid.first_row, grid.separator)
+
+
+@dataclass(frozen=True)
+class TableHeader:
+    """`kind` is "choices", "draws" or "judgments" when all of that kind's required columns are there."""
+
+    kind: str | None
+    nearest: str  # the kind with most of its columns there
+    missing: tuple[str, ...]  # those that it lacks
+    columns: tuple[str, ...]  # as the file spells them
+
+
+def peek(
+    source: Source,
+    *,
+    columns: Mapping[str, str] | None = None,
+    layouts: tuple[Layout, ...] = (CHOICES, JUDGMENTS, DRAWS),
+) -> TableHeader:
+    """What a table holds, judged by its header alone."""
+    wanted = Wanted(layouts, columns or {})
+    headings = open_grid(source, wanted, headings_only=True).headings
+    layout = wanted.fit(headings)[1]
+    missing = tuple(name for name in layout.required if name not in wanted.rename(headings))
+    named = tuple(heading.strip() for heading in headings if heading.strip())
+    return TableHeader(None if missing else layout.kind, layout.kind, missing, named)
