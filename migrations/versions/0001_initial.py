@@ -11,6 +11,29 @@ ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 def upgrade() -> None:
     op.create_table(
+        "accounts",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("email", sa.Text(), nullable=False),
+        sa.Column("password_hash", sa.Text(), nullable=False),
+        sa.Column("admin", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_accounts")),
+        sa.UniqueConstraint("email", name=op.f("uq_accounts_email")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "sign_in_attempts",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("email_digest", sa.Text(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_sign_in_attempts")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_sign_in_attempts_at"), "sign_in_attempts", ["at"], unique=False)
+    op.create_index(
+        op.f("ix_sign_in_attempts_email_digest"), "sign_in_attempts", ["email_digest"], unique=False
+    )
+    op.create_table(
         "site",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("value", sa.Text(), nullable=False),
@@ -32,6 +55,26 @@ def upgrade() -> None:
         sa.UniqueConstraint("slug", name=op.f("uq_studies_slug")),
         sqlite_autoincrement=True,
     )
+    op.create_table(
+        "audit_log",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("study_id", ID, nullable=True),
+        sa.Column("account_id", ID, nullable=True),
+        sa.Column("actor", sa.Text(), nullable=False),
+        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("detail", sa.Text(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_audit_log_account_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["study_id"], ["studies.id"], name=op.f("fk_audit_log_study_id"), ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_audit_log")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_audit_log_account_id"), "audit_log", ["account_id"], unique=False)
+    op.create_index(op.f("ix_audit_log_study_id"), "audit_log", ["study_id"], unique=False)
     op.create_table(
         "batches",
         sa.Column("id", ID, nullable=False),
@@ -60,6 +103,20 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_table(
+        "members",
+        sa.Column("study_id", ID, nullable=False),
+        sa.Column("account_id", ID, nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_members_account_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["study_id"], ["studies.id"], name=op.f("fk_members_study_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("study_id", "account_id", name=op.f("pk_members")),
+    )
+    op.create_index(op.f("ix_members_account_id"), "members", ["account_id"], unique=False)
+    op.create_table(
         "refusals",
         sa.Column("key_digest", sa.Text(), nullable=False),
         sa.Column("study_id", ID, nullable=False),
@@ -73,6 +130,17 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_refusals_study_id"), "refusals", ["study_id"], unique=False)
     op.create_table(
+        "sign_ins",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("account_id", ID, nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_sign_ins_account_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_sign_ins")),
+    )
+    op.create_index(op.f("ix_sign_ins_account_id"), "sign_ins", ["account_id"], unique=False)
+    op.create_table(
         "study_files",
         sa.Column("study_id", ID, nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
@@ -82,6 +150,38 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("study_id", "name", name=op.f("pk_study_files")),
     )
+    op.create_table(
+        "tickets",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("purpose", sa.Text(), nullable=False),
+        sa.Column("email", sa.Text(), nullable=True),
+        sa.Column("admin", sa.Boolean(), nullable=False),
+        sa.Column("study_id", ID, nullable=True),
+        sa.Column("role", sa.Text(), nullable=True),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["study_id"], ["studies.id"], name=op.f("fk_tickets_study_id"), ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_tickets")),
+        sa.UniqueConstraint("digest", name=op.f("uq_tickets_digest")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "tokens",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("account_id", ID, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_tokens_account_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_tokens")),
+        sa.UniqueConstraint("digest", name=op.f("uq_tokens_digest")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_tokens_account_id"), "tokens", ["account_id"], unique=False)
     op.create_table(
         "versions",
         sa.Column("id", ID, nullable=False),
