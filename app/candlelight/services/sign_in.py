@@ -1,0 +1,87 @@
+"""Signing in with a password, and staying signed in."""
+
+from datetime import timedelta
+
+from sqlalchemy import delete, func, insert, select
+
+from candlelight.core.errors import InvalidInput, TooFrequent, Unauthenticated
+from candlelight.core.secrets import digest, new_secret
+from candlelight.db.database import Database
+from candlelight.db.schema import now
+from candlelight.db.tables.accounts import accounts as account_rows
+from candlelight.db.tables.accounts import sign_in_attempts as attempts
+from candlelight.db.tables.accounts import sign_ins
+from candlelight.services import accounts, audit, passwords
+from candlelight.services.access import Actor
+
+LIFE = timedelta(days=14)
+MOST_ATTEMPTS, ATTEMPT_MINUTES = 10, 15
+
+
+def check_password(db: Database, email: str, password: str) -> Actor | None:
+    """Throttled by account and never by address, which a whole lab may share."""
+    email = accounts.clean_email(email)
+    theirs = attempts.c.email_digest == digest(email)
+    expired = attempts.c.at <= now() - timedelta(minutes=ATTEMPT_MINUTES)
+
+    def refuse_past(allowed: int) -> None:
+        with db.read() as connection:
+            made = connection.execute(select(func.count()).where(theirs, ~expired)).scalar_one()
+        if made > allowed:
+            raise TooFrequent(f"Too many wrong passwords. Try again in {ATTEMPT_MINUTES} minutes.")
+
+    refuse_past(MOST_ATTEMPTS - 1)
+    # Stored before the check and counted again, so that guesses sent to many workers at once are all seen.
+    with db.write() as connection:
+        connection.execute(delete(attempts).where(expired))
+        connection.execute(insert(attempts).values(email_digest=digest(email)))
+        account = accounts.find(connection, email)
+    refuse_past(MOST_ATTEMPTS)
+    if not passwords.matches(account.password_hash if account else None, password) or account is None:
+        return None
+    with db.write() as connection:
+        connection.execute(delete(attempts).where(theirs))
+    return accounts.as_actor(account)
+
+
+def with_password(db: Database, email: str, password: str) -> str:
+    if actor := check_password(db, email, password):
+        return begin(db, actor)
+    raise Unauthenticated("The email address or the password is wrong.")
+
+
+def begin(db: Database, actor: Actor) -> str:
+    """The secret for the browser's cookie."""
+    secret = new_secret()
+    with db.write() as connection:
+        connection.execute(delete(sign_ins).where(sign_ins.c.expires_at <= now()))
+        connection.execute(
+            insert(sign_ins).values(digest=digest(secret), account_id=actor.id, expires_at=now() + LIFE)
+        )
+        audit.record(connection, actor, "Signed in")
+    return secret
+
+
+def identify(db: Database, secret: str) -> Actor:
+    query = select(account_rows).join(sign_ins)
+    with db.read() as connection:
+        found = connection.execute(
+            query.where(sign_ins.c.digest == digest(secret), sign_ins.c.expires_at > now())
+        )
+        if account := found.first():
+            return accounts.as_actor(account)
+    raise Unauthenticated("Please sign in.")
+
+
+def end(db: Database, secret: str) -> None:
+    with db.write() as connection:
+        connection.execute(delete(sign_ins).where(sign_ins.c.digest == digest(secret)))
+
+
+def change_password(db: Database, actor: Actor, current: str, new: str) -> None:
+    """Every browser is signed out. Tokens go on working until they are revoked."""
+    password_hash = passwords.hashed(new)
+    if not check_password(db, actor.email, current):
+        raise InvalidInput("The current password is wrong.")
+    with db.write() as connection:
+        accounts.set_password(connection, actor, password_hash)
