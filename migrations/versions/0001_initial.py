@@ -183,6 +183,24 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_tokens_account_id"), "tokens", ["account_id"], unique=False)
     op.create_table(
+        "uploads",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("account_id", ID, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("draws_name", sa.Text(), nullable=True),
+        sa.Column("size", ID, nullable=False),
+        sa.Column("complete", sa.Boolean(), nullable=False),
+        sa.Column("columns", sa.Text(), nullable=False),
+        sa.Column("layout", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_uploads_account_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_uploads")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_uploads_account_id"), "uploads", ["account_id"], unique=False)
+    op.create_table(
         "versions",
         sa.Column("id", ID, nullable=False),
         sa.Column("study_id", ID, nullable=False),
@@ -197,6 +215,44 @@ def upgrade() -> None:
         sa.UniqueConstraint("study_id", "number", name=op.f("uq_versions_study_id_number")),
         sqlite_autoincrement=True,
     )
+    op.create_table(
+        "analyses",
+        sa.Column("id", ID, nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("settings", sa.Text(), nullable=False),
+        sa.Column("study_id", ID, nullable=True),
+        sa.Column("upload_id", ID, nullable=True),
+        sa.Column("include_test", sa.Boolean(), nullable=False),
+        sa.Column("account_id", ID, nullable=True),
+        sa.Column("automatic", sa.Boolean(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.Column("software", sa.Text(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("lease", sa.Text(), nullable=True),
+        sa.Column("lease_until", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("progress", sa.Text(), nullable=True),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.Column("headline", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("started_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["account_id"], ["accounts.id"], name=op.f("fk_analyses_account_id"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["study_id"], ["studies.id"], name=op.f("fk_analyses_study_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["upload_id"], ["uploads.id"], name=op.f("fk_analyses_upload_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_analyses")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_analyses_account_id"), "analyses", ["account_id"], unique=False)
+    op.create_index(op.f("ix_analyses_status"), "analyses", ["status"], unique=False)
+    op.create_index(op.f("ix_analyses_study_id"), "analyses", ["study_id"], unique=False)
+    op.create_index(op.f("ix_analyses_upload_id"), "analyses", ["upload_id"], unique=False)
     op.create_table(
         "passes",
         sa.Column("id", ID, nullable=False),
@@ -253,6 +309,27 @@ def upgrade() -> None:
     op.create_index(op.f("ix_runs_donor_id"), "runs", ["donor_id"], unique=False)
     op.create_index(op.f("ix_runs_study_id_kind"), "runs", ["study_id", "kind"], unique=False)
     op.create_index(op.f("ix_runs_version_id"), "runs", ["version_id"], unique=False)
+    op.create_table(
+        "upload_pieces",
+        sa.Column("upload_id", ID, nullable=False),
+        sa.Column("part", sa.Text(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["upload_id"], ["uploads.id"], name=op.f("fk_upload_pieces_upload_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("upload_id", "part", "number", name=op.f("pk_upload_pieces")),
+    )
+    op.create_table(
+        "analysis_files",
+        sa.Column("analysis_id", ID, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["analysis_id"], ["analyses.id"], name=op.f("fk_analysis_files_analysis_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("analysis_id", "name", name=op.f("pk_analysis_files")),
+    )
     op.create_table(
         "events",
         sa.Column("run_id", ID, nullable=False),
