@@ -222,7 +222,7 @@ def upgrade() -> None:
         sa.Column("settings", sa.Text(), nullable=False),
         sa.Column("study_id", ID, nullable=True),
         sa.Column("upload_id", ID, nullable=True),
-        sa.Column("include_test", sa.Boolean(), nullable=False),
+        sa.Column("runs", sa.Text(), nullable=False),
         sa.Column("account_id", ID, nullable=True),
         sa.Column("automatic", sa.Boolean(), nullable=False),
         sa.Column("status", sa.Text(), nullable=False),
