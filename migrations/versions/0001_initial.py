@@ -292,6 +292,8 @@ def upgrade() -> None:
         sa.Column("started_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("seen_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("ended_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("stranger", sa.Boolean(), nullable=False),
+        sa.Column("holds_until", sa.DateTime(timezone=True), nullable=False),
         sa.ForeignKeyConstraint(
             ["donor_id"], ["runs.id"], name=op.f("fk_runs_donor_id"), ondelete="SET NULL"
         ),
