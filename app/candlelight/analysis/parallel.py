@@ -1,0 +1,50 @@
+"""Long work in pieces, here or on any executor, with the same result on any number of workers."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor, as_completed
+from typing import TypeVar
+
+import numpy as np
+
+from candlelight.core.progress import Progress, silent
+
+Result = TypeVar("Result")
+
+
+def generator(seed: int, index: int) -> np.random.Generator:
+    """The random numbers of unit `index`, which do not depend on where or with what else it is computed."""
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(index,)))
+
+
+def spread(
+    work: Callable[[range], Sequence[Result]],
+    total: int,
+    *,
+    label: str,
+    per_chunk: int,
+    progress: Progress = silent,
+    executor: Executor | None = None,
+) -> list[Result]:
+    """The results of units 0 to `total` - 1, in order. `work` must pickle, and returns one for each unit.
+
+    If `progress` raises or a chunk fails, the chunks that have not started are cancelled.
+    """
+    chunks = [range(start, min(start + per_chunk, total)) for start in range(0, total, per_chunk)]
+    progress(label, 0, total)
+    if executor is None or len(chunks) == 1:
+        results: list[Result] = []
+        for chunk in chunks:
+            results += work(chunk)
+            progress(label, chunk.stop, total)
+        return results
+
+    futures = [executor.submit(work, chunk) for chunk in chunks]
+    try:
+        done = 0
+        for future in as_completed(futures):
+            done += len(future.result())
+            progress(label, done, total)
+    finally:
+        for future in futures:
+            future.cancel()
+    return [result for future in futures for result in future.result()]

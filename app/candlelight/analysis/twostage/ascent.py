@@ -1,0 +1,124 @@
+"""Climbing to the nearest optimum: Fisher scoring, then Newton's method, within a trust region and bounds."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from candlelight.analysis.twostage.likelihood import Likelihood
+from candlelight.analysis.twostage.space import Space
+from candlelight.core.choices import Floats
+
+MOST_STEPS = 300
+NEWTON_WITHIN = 0.5  # of the top, in log-likelihood. Further off, Fisher scoring is surer and cheaper.
+PRECISE = 1e-5  # Newton's method squares the error, so the last step lands far closer than this
+LEVEL = 1e-9
+
+
+@dataclass(frozen=True)
+class Optimum:
+    values: dict[str, float]
+    log_likelihood: float
+    converged: bool
+    space: Space
+    point: Floats
+    information: Floats  # in the coordinates of `space`
+
+    @property
+    def at_bound(self) -> list[str]:
+        edge = (self.point <= self.space.lower + 1e-9) | (self.point >= self.space.upper - 1e-9)
+        held = ["c"] if self.space.c is not None else []
+        return [name for name, reached in zip(self.space.names, edge, strict=True) if reached] + held
+
+    def attracts(self, point: Floats) -> bool:
+        """Whether `point` is so near, in standard errors and in plain distance, that a climb would end here."""
+        gap = point - self.point
+        return bool(gap @ self.information @ gap < 1 and np.abs(gap).max() < 0.25)
+
+
+def climb(
+    likelihood: Likelihood,
+    space: Space,
+    start: Mapping[str, float],
+    known: Sequence[Optimum] = (),
+    tolerance: float = PRECISE,
+    near: bool = False,
+) -> Optimum:
+    """Climb from `start`. A climb that is about to reach one of `known` returns that one at once."""
+    point, radius = space.point(start), 1.0
+    height, gradient, information = _survey(likelihood, space, point, exact := near)
+    converged = False
+    for _ in range(MOST_STEPS):
+        target, free = _target(space, point, gradient, information, radius)
+        step = target - point
+        length = math.sqrt(step @ step)
+        gain = float(gradient @ step - step @ information @ step / 2)
+        for optimum in known:
+            if optimum.attracts(target) and abs(height + gain - optimum.log_likelihood) < 1:
+                return optimum
+        if exact and free and 0 <= gain < tolerance and length < 30 * math.sqrt(tolerance):
+            point, height, converged = target, height + gain, True
+            break
+        if 0 <= gain < LEVEL + 1e-14 * abs(height):
+            # A tiny region promises little even on a slope, and that is no optimum.
+            wide = _target(space, point, gradient, information, 0.01)[0] - point
+            converged = bool(gradient @ wide - wide @ information @ wide / 2 < 1e-4)
+            break
+        if gain < 0:  # cutting the step off at a bound spoiled it
+            radius = length / 4
+            continue
+        try_exact = exact or gain < NEWTON_WITHIN
+        trial = _survey(likelihood, space, target, try_exact)
+        ratio = (trial[0] - height) / gain
+        if ratio > 0.01:
+            point, (height, gradient, information), exact = target, trial, try_exact
+        elif try_exact and not exact:
+            height, gradient, information = _survey(likelihood, space, point, exact := True)
+        if not ratio > 0.25:
+            radius = length / 3
+        elif ratio > 0.6:
+            radius = min(max(radius, 2 * length), 4.0)
+    return Optimum(space.values(point)[0], height, converged, space, point, information)
+
+
+def _survey(likelihood: Likelihood, space: Space, point: Floats, exact: bool) -> tuple[float, Floats, Floats]:
+    values, jacobian = space.values(point)
+    found = likelihood.evaluate(values, observed=exact)
+    information = found.expected if found.observed is None else found.observed
+    return found.log_likelihood, found.gradient @ jacobian, jacobian.T @ information @ jacobian
+
+
+def _target(
+    space: Space, point: Floats, gradient: Floats, information: Floats, radius: float
+) -> tuple[Floats, bool]:
+    """The best point of the quadratic model within `radius`, and whether the radius left it free."""
+    low, high = point <= space.lower, point >= space.upper
+    if not (low.any() or high.any()):
+        step, free = _step(gradient, information, radius)
+        return np.minimum(np.maximum(point + step, space.lower), space.upper), free
+    moving = ~((low & (gradient <= 0)) | (high & (gradient >= 0)))
+    while moving.any():
+        step = np.zeros_like(point)
+        step[moving], free = _step(gradient[moving], information[moving][:, moving], radius)
+        blocked = (low & (step < 0)) | (high & (step > 0))
+        if not blocked.any():
+            return np.clip(point + step, space.lower, space.upper), free
+        moving &= ~blocked
+    return point, True
+
+
+def _step(gradient: Floats, information: Floats, radius: float) -> tuple[Floats, bool]:
+    """Moré and Sorensen's (1983) step: damp the curvature just enough to stay within `radius`."""
+    curvatures, axes = np.linalg.eigh(information)
+    pull = gradient @ axes
+    curvatures += max(0.0, -1.001 * curvatures[0]) + 1e-13 * abs(curvatures[-1]) + 1e-14
+    step = pull / curvatures
+    free = bool(step @ step <= radius**2)
+    for _ in range(50):
+        length = math.sqrt(step @ step)
+        if length <= 1.05 * radius:
+            break
+        curvatures += (length / radius - 1) * length**2 / (step @ (step / curvatures))
+        step = pull / curvatures
+    return axes @ step, free

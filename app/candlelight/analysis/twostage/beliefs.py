@@ -1,0 +1,184 @@
+"""Stage one: which outcomes a person believes possible, and the evidence for each.
+
+Arrays here have the shape (slots, 2 options, rows), so that NumPy's inner loops run over rows.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+
+from candlelight.core.choices import Bools, Choices, Draws, Floats, Ints
+from candlelight.core.errors import InvalidInput
+
+Prior = Literal["diffuse", "ignorance", "carnap"]
+OutcomeRule = Literal[
+    "seen", "known", "context", "comprehensive", "context-published", "comprehensive-published"
+]
+Recency = Literal["second-half", "phi"]
+PRIORS: tuple[Prior, ...] = get_args(Prior)
+OUTCOME_RULES: tuple[OutcomeRule, ...] = get_args(OutcomeRule)
+RECENCIES: tuple[Recency, ...] = get_args(Recency)
+
+# Amounts (choices, 2 options, outcomes; best first, NaN where not believed) -> positive weights, same shape.
+Distribution = Callable[[Floats], Floats]
+
+
+@dataclass(frozen=True)
+class Beliefs:
+    """The settings of stage one. With `outcomes=None` each row follows what its study disclosed."""
+
+    prior: Prior = "carnap"
+    outcomes: OutcomeRule | None = None
+    recency: Recency | None = None
+    distribution: Distribution | None = None
+
+    def __post_init__(self) -> None:
+        for label, value, allowed in (
+            ("prior", self.prior, PRIORS),
+            ("outcome rule", self.outcomes, (None, *OUTCOME_RULES)),
+            ("recency variant", self.recency, (None, *RECENCIES)),
+        ):
+            if value not in allowed:
+                known = ", ".join(name for name in allowed if name)
+                raise InvalidInput(f"There is no {label} {value!r}. Choose from: {known}.")
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """An outcome's believed probability is proportional to `fixed` + the sum of parameter * `scaled`.
+
+    Outcomes are best first, with NaN as padding. A slot without any mass has no effect.
+    """
+
+    outcomes: Floats
+    fixed: Floats
+    scaled: dict[str, Floats]  # by "c" (the prior distribution) and by "phi" (the earlier draws)
+
+
+def by_slot(table: Floats) -> Floats:
+    return np.ascontiguousarray(table.T)
+
+
+def weigh_evidence(choices: Choices, beliefs: Beliefs) -> Evidence:
+    outcomes = by_slot(choices.outcomes)
+    if not choices.experience.any():
+        return Evidence(outcomes, by_slot(choices.probabilities), {})
+
+    counts = by_slot(choices.counts)
+    scaled = {}
+    if beliefs.recency:
+        earlier = _earlier_half(choices)
+        if beliefs.recency == "phi":
+            scaled["phi"] = earlier
+    remembered = counts - earlier if beliefs.recency == "second-half" else counts
+    fixed = counts - earlier if beliefs.recency else counts
+    if not choices.experience.all():
+        fixed = np.where(choices.experience, fixed, by_slot(choices.probabilities))
+    evidence = Evidence(outcomes, fixed, scaled)
+    if beliefs.prior == "diffuse":
+        return evidence
+
+    believed = (remembered > 0) & choices.experience
+    if beliefs.outcomes in (None, "known"):
+        told = choices.experience & (choices.disclosed.equals("list") | (beliefs.outcomes == "known"))
+        if told.any():
+            believed |= told & ~np.isnan(outcomes) & (by_slot(choices.probabilities) != 0)
+    elif beliefs.outcomes != "seen":
+        borrowed = _borrowed(choices, outcomes, remembered, believed, str(beliefs.outcomes))
+        evidence, believed = _widen(evidence, believed, borrowed)
+
+    share = _prior_shares(evidence.outcomes, believed, beliefs.distribution)
+    if beliefs.prior == "ignorance":
+        return Evidence(evidence.outcomes, evidence.fixed + share * believed.sum(axis=0), evidence.scaled)
+    return Evidence(evidence.outcomes, evidence.fixed, {"c": share, **evidence.scaled})
+
+
+def c_limits(evidence: Evidence) -> Floats:
+    """(2, slots, 2 options, rows): the slot's probability is positive while c > -(first + phi * second)."""
+    share = evidence.scaled["c"]
+    binding = (share > 0) & (share < 1)
+    divisor = np.where(binding, share, 1.0)
+    earlier = evidence.scaled.get("phi", 0.0)
+    return np.stack([np.where(binding, evidence.fixed / divisor, np.inf), earlier / divisor])
+
+
+def draw_positions(draws: Draws) -> tuple[Ints, Ints]:
+    """For each draw, its place in its own option's sequence, from 0, and that sequence's length."""
+    sequence = 2 * draws.row + draws.option
+    lengths = np.bincount(sequence)
+    order = np.argsort(sequence, kind="stable")
+    place = np.empty_like(order)
+    place[order] = np.arange(len(order)) - (np.cumsum(lengths) - lengths)[sequence[order]]
+    return place, lengths[sequence]
+
+
+def _earlier_half(choices: Choices) -> Floats:
+    draws = choices.draws
+    if draws is None:
+        raise InvalidInput("Recency needs the order of the draws: give a table of draws too.")
+    place, length = draw_positions(draws)
+    share = np.clip(length / 2 - place, 0, 1)  # an odd middle draw counts half
+    shape = choices.outcomes.shape[::-1]
+    cell = np.ravel_multi_index((draws.slot, draws.option, draws.row), shape)
+    return np.bincount(cell, share, choices.outcomes.size).astype(float).reshape(shape)
+
+
+def _borrowed(choices: Choices, outcomes: Floats, counts: Floats, seen: Bools, rule: str) -> Floats:
+    """The outcomes that each option takes over from the other, NaN where there is none."""
+    kinds = seen.sum(axis=0)
+    if rule.startswith("comprehensive"):
+        lent = seen if rule == "comprehensive" else seen & (kinds > 1).any(axis=0)
+        return np.where(lent, outcomes, np.nan)[:, ::-1]
+
+    lends = seen & (kinds > 1) & (kinds[::-1] == 1)
+    frequency = np.where(lends, counts if rule == "context" else by_slot(choices.probabilities), np.inf)
+    if np.isnan(frequency).any():
+        raise InvalidInput(
+            "The outcome rule 'context-published' needs the true probabilities (a_p1, b_p1 ...), "
+            "and some are missing. The rule 'context' needs none."
+        )
+    rarest = lends & (frequency <= frequency.min(axis=0) + 1e-12)
+    if rule == "context":
+        rarest &= rarest.sum(axis=0) == 1
+    worst: Floats = np.fmin.reduce(np.where(rarest, outcomes, np.nan), axis=0, keepdims=True)
+    return worst[:, ::-1]
+
+
+def _widen(evidence: Evidence, seen: Bools, borrowed: Floats) -> tuple[Evidence, Bools]:
+    """Merge borrowed outcomes into each option's own; also return which slots are believed."""
+    outcomes = np.concatenate([np.where(seen | (evidence.fixed > 0), evidence.outcomes, np.nan), borrowed])
+    slots = max(1, int((~np.isnan(outcomes)).sum(axis=0).max()))
+    order = np.argsort(-outcomes, axis=0, kind="stable")[:slots]
+    outcomes = np.take_along_axis(outcomes, order, axis=0)
+
+    def arrange(own: Floats, filler: float = 0.0) -> Floats:
+        return np.take_along_axis(np.concatenate([own, np.full_like(borrowed, filler)]), order, axis=0)
+
+    believed = (arrange(seen.astype(float), 1.0) > 0) & ~np.isnan(outcomes)
+    believed[1:] &= outcomes[1:] != outcomes[:-1]  # the stable sort puts a borrowed duplicate second
+    scaled = {name: arrange(mass) for name, mass in evidence.scaled.items()}
+    return Evidence(outcomes, arrange(evidence.fixed), scaled), believed
+
+
+def _prior_shares(outcomes: Floats, believed: Bools, distribution: Distribution | None) -> Floats:
+    weights = believed.astype(float)
+    if distribution is not None:
+        amounts = np.where(believed, outcomes, np.nan).T
+        given = np.asarray(distribution(amounts), dtype=float)
+        if given.shape != amounts.shape:
+            raise InvalidInput(
+                f"The prior distribution must return a weight per amount: shape {amounts.shape}, "
+                f"not {given.shape}."
+            )
+        weights = np.where(believed, given.T, 0.0)
+        wrong = believed & ~(np.isfinite(weights) & (weights > 0))
+        if wrong.any():
+            raise InvalidInput(
+                f"The prior distribution gives the outcome {outcomes[wrong][0]:g} the weight "
+                f"{weights[wrong][0]:g}. Every outcome believed possible needs a positive one."
+            )
+    total = weights.sum(axis=0)
+    shares: Floats = weights / np.where(total > 0, total, 1.0)
+    return shares

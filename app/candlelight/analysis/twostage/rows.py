@@ -1,0 +1,74 @@
+"""Which choices a fit uses, and how a long table is cut into pieces that stay in the processor's cache."""
+
+from collections.abc import Iterator
+from dataclasses import fields, replace
+
+import numpy as np
+
+from candlelight.core.choices import Bools, Choices, Draws, Mode
+from candlelight.core.errors import InvalidInput, NotEnoughData
+
+SLOTS_PER_CHUNK = 20_000
+
+
+def chunks(choices: Choices) -> Iterator[tuple[slice, Choices]]:
+    size = max(64, SLOTS_PER_CHUNK // choices.outcomes.shape[2])
+    if 0 < len(choices) <= size:
+        yield slice(None), choices
+        return
+    for start in range(0, len(choices), size):
+        rows = slice(start, start + size)
+        columns = {f.name: getattr(choices, f.name)[rows] for f in fields(choices) if f.name != "draws"}
+        draws = choices.draws
+        if draws is not None:
+            own = slice(*np.searchsorted(draws.row, [start, start + size]))
+            draws = Draws(draws.row[own] - start, draws.option[own], draws.slot[own])
+        yield rows, replace(choices, **columns, draws=draws)
+
+
+def unsampled(choices: Choices) -> Bools:
+    """Choices from experience in which an option was never drawn from."""
+    slots = choices.counts.shape[2]
+    drawn = choices.counts.reshape(-1, slots) @ np.ones(slots) > 0
+    blind: Bools = choices.experience & ~(drawn[0::2] & drawn[1::2])
+    return blind
+
+
+def unordered(choices: Choices) -> Bools:
+    """Choices whose draws were not recorded one by one."""
+    missing = np.ones(len(choices), dtype=bool)
+    if choices.draws is not None:
+        missing[choices.draws.row] = False
+    return missing
+
+
+def select(
+    choices: Choices, study: str | None, mode: Mode | None, needs_order: bool
+) -> tuple[Choices, Mode, dict[str, int]]:
+    """The rows to fit, their mode, and how many of that study and mode were left out, by reason."""
+    if mode not in (None, "description", "experience"):
+        raise InvalidInput(f"There is no mode {mode!r}. Choose from: description, experience.")
+    keep = np.ones(len(choices), dtype=bool) if study is None else choices.study.equals(study)
+    if study is not None and not keep.any():
+        studies = ", ".join(name for name in choices.study.present() if name)
+        known = f"Its studies are: {studies}." if studies else "It names no studies."
+        raise InvalidInput(f"The table has no study {study!r}. {known}")
+    mode = mode or ("experience" if (keep & choices.experience).any() else "description")
+    keep &= choices.experience == (mode == "experience")
+    place = f"choices from {mode}" + (f" in study {study!r}" if study is not None else "")
+    if not keep.any():
+        raise NotEnoughData(f"There are no {place}.")
+
+    left_out = {}
+    if mode == "experience":
+        faults = {"an option was never sampled": unsampled(choices)}
+        if needs_order:
+            faults["the order of the draws is not recorded"] = unordered(choices)
+        for reason, faulty in faults.items():
+            if count := int(np.count_nonzero(keep & faulty)):
+                left_out[reason] = count
+                keep &= ~faulty
+            if not keep.any():
+                advice = " Give a table of draws too." if "order" in reason else ""
+                raise NotEnoughData(f"None of the {place} can be used: {reason}.{advice}")
+    return choices.where(keep), mode, left_out
