@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import URL, Connection, Engine, Insert, Table, create_engine, event, exc, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 
-from candlelight.core.errors import InvalidInput, Unavailable
+from candlelight.core.errors import InvalidInput, NotFound, Unavailable
 
 LOCK_WAIT_SECONDS = 5
 
@@ -16,16 +16,16 @@ LOCK_WAIT_SECONDS = 5
 class Database:
     """Use `db.migrate.open_database`, which also brings the tables up to date."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, *, create: bool = True) -> None:
         try:
             self.url = make_url(url)
         except (exc.ArgumentError, ValueError):
             raise InvalidInput("The database URL is not a SQLAlchemy URL.") from None
-        engines = {"sqlite": _sqlite, "postgresql": _postgresql}
-        if self.url.get_backend_name() not in engines:
+        if self.url.get_backend_name() not in ("sqlite", "postgresql"):
             raise InvalidInput("The database URL must start with sqlite:/// or postgresql://.")
-        self.engine, self._reading, self._writing = engines[self.url.get_backend_name()](self.url)
-        self.is_sqlite = self.engine.name == "sqlite"
+        self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        opened = _sqlite(self.url, create) if self.is_sqlite else _postgresql(self.url)
+        self.engine, self._reading, self._writing = opened
 
     def read(self) -> AbstractContextManager[Connection]:
         """Every query sees the same moment, and none waits for a writer."""
@@ -66,11 +66,13 @@ def insert_unless_present(connection: Connection, table: Table) -> Insert:
     return statement
 
 
-def _sqlite(url: URL) -> tuple[Engine, str, str]:
+def _sqlite(url: URL, create: bool) -> tuple[Engine, str, str]:
     if url.database in (None, "", ":memory:"):
         raise InvalidInput("An SQLite URL must name a file: answers kept in memory would be lost.")
     path = Path(str(url.database))
     if not path.exists():
+        if not create:
+            raise NotFound(f"There is no database at {path.resolve()}.")
         path.touch(mode=0o600)
     # With isolation_level None the driver begins no transaction of its own; ours says which kind.
     options = {"timeout": LOCK_WAIT_SECONDS, "isolation_level": None}

@@ -14,9 +14,9 @@ from candlelight.db.database import LOCK_WAIT_SECONDS, Database
 _MIGRATION_LOCK = 0x43414E444C45  # any number that no other program locks
 
 
-def open_database(url: str | None = None) -> Database:
-    """The database at `url`, or the one in the settings."""
-    db = Database(url or read_settings().database_url)
+def open_database(url: str | None = None, *, create: bool = True) -> Database:
+    """The database at `url`, or the one in the settings. Commands that only use data do not `create` one."""
+    db = Database(url or read_settings().database_url, create=create)
     try:
         with db.read() as connection:
             current = _is_current(connection)

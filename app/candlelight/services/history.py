@@ -6,7 +6,7 @@ from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 import orjson
-from sqlalchemy import Connection, Engine, Text, select, type_coerce
+from sqlalchemy import Connection, Engine, Text, bindparam, select, type_coerce
 
 from candlelight.db.tables.runs import events, steps
 from candlelight.db.tables.studies import versions
@@ -18,6 +18,9 @@ SPEC_TEXT = type_coerce(steps.c.spec, Text).label("spec")
 
 _DESIGNS_KEPT = 32
 _designs: WeakKeyDictionary[Engine, dict[int, Design]] = WeakKeyDictionary()
+_STEPS_KEPT = 5000
+_current_steps: dict[tuple[str, int], Step] = {}
+_ONE_STEP = select(SPEC_TEXT).where(steps.c.run_id == bindparam("run"), steps.c.position == bindparam("at"))
 
 
 def frozen_design(connection: Connection, version_id: int) -> Design:
@@ -35,6 +38,18 @@ def frozen_design(connection: Connection, version_id: int) -> Design:
 @lru_cache(maxsize=2048)
 def parse_step(spec: str) -> Step:
     return load_step(orjson.loads(spec))
+
+
+def planned_step(connection: Connection, run_id: int, seed: str, position: int) -> Step:
+    """Cached by seed, because an id can be used again after a rollback. Plans never change."""
+    step = _current_steps.get((seed, position))
+    if step is None:
+        if len(_current_steps) >= _STEPS_KEPT:
+            _current_steps.clear()
+        spec = connection.execute(_ONE_STEP, {"run": run_id, "at": position}).scalar_one()
+        step = _current_steps[seed, position] = parse_step(spec)
+        _current_steps.pop((seed, position - 1), None)
+    return step
 
 
 def histories(connection: Connection, run_ids: Sequence[int]) -> dict[int, History]:

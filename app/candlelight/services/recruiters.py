@@ -76,7 +76,7 @@ class Recruiting(BaseModel):
                 done.redirect and other.redirect == done.redirect
             )
             if ending != "done" and shared and self.channel in RECRUITERS:
-                raise ValueError(f"the ending {ending} needs its own code or address: it would count as done")
+                raise ValueError(f"the ending {ending} needs another code or address than done")
         if self.channel == "sona" and done.redirect and "survey_code=XXXX" not in done.redirect:
             raise ValueError("SONA's completion address must contain survey_code=XXXX")
         return self

@@ -1,6 +1,6 @@
 """Runs: their plans, their events, and who they belong to."""
 
-from sqlalchemy import Column, Double, Index, Integer, Table, Text, UniqueConstraint
+from sqlalchemy import Boolean, Column, Double, Index, Integer, Table, Text, UniqueConstraint
 
 from candlelight.db.schema import JsonText, Moment, belongs_to, mentions, metadata, now, numbered, required
 
@@ -27,6 +27,8 @@ runs = numbered(
     required("started_at", Moment),
     required("seen_at", Moment),
     Column("ended_at", Moment),
+    required("stranger", Boolean, default=False),  # came through the public link
+    required("holds_until", Moment, default=now),  # when its place comes free
     Index(None, "study_id", "kind"),
 )
 

@@ -1,0 +1,74 @@
+"""`candlelight serve` and `candlelight demo`."""
+
+import os
+import tempfile
+from contextlib import nullcontext
+from typing import Annotated
+
+import typer
+
+from candlelight.cli.output import say
+
+Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
+Analysis = Annotated[bool, typer.Option("--worker/--no-worker", help="Also run the analysis service.")]
+
+DEMO_PARTICIPANTS = {"gap": 60, "candlelight": 96, "lottery-ultimatum": 100}  # the last two as in the paper
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(demo)
+    app.command()(serve)
+
+
+def serve(
+    host: Annotated[str, typer.Option(help="0.0.0.0 accepts other machines.")] = "127.0.0.1",
+    port: Port = 8000,
+    workers: Annotated[int, typer.Option(min=1, max=64, help="Server processes.")] = 1,
+    analysis: Analysis = True,
+) -> None:
+    """Serve studies, the dashboard and the API."""
+    from candlelight.db.migrate import open_database
+    from candlelight.services import accounts, site
+    from candlelight.web import server
+
+    listener, address = server.listen(host, port)
+    db = open_database()
+    site.announce(db, address)
+    base_url = site.base_url(db)
+    print(f"Candlelight is at {base_url}/", flush=True)
+    if link := accounts.setup_link(db, base_url):
+        print(f"Create the first account with this one-time link: {link}", flush=True)
+    db.close()
+    with server.analysis_service() if analysis else nullcontext():
+        server.run(listener, workers)
+
+
+def demo(port: Port = 8000, analysis: Analysis = True) -> None:
+    """Try the built-in studies, filled with simulated participants, on a throwaway database."""
+    from candlelight import design
+    from candlelight.db.migrate import open_database
+    from candlelight.services import accounts, bots, site, studies
+    from candlelight.services.access import OPERATOR
+    from candlelight.web import server
+
+    listener, address = server.listen("127.0.0.1", port)
+    with tempfile.TemporaryDirectory(prefix="candlelight-demo-") as folder:
+        # Inherited by the analysis service. A real installation's settings must not reach the demo.
+        os.environ["CANDLELIGHT_DATABASE_URL"] = f"sqlite:///{folder}/demo.db"
+        os.environ["CANDLELIGHT_BASE_URL"] = address
+        db = open_database()
+        site.announce(db, address)
+        links = []
+        for template, participants in DEMO_PARTICIPANTS.items():
+            say(f"Simulating {participants} participants in {template} ...")
+            study = studies.open_source(db, OPERATOR, design.templates()[template], {})
+            bots.fill(db, study.slug, participants, seed=1)
+            links.append(f"  {template:<18} {studies.link(address, study.slug)}")
+        print(f"\nSign in to the dashboard:\n  {accounts.demo_link(db, address)}\n")
+        print("Take part yourself:", *links, sep="\n")
+        print(
+            "\nThe participants so far are simulated. Ctrl+C stops the demo and deletes its data.", flush=True
+        )
+        db.close()
+        with server.analysis_service() if analysis else nullcontext():
+            server.run(listener)

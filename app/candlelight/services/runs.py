@@ -1,0 +1,281 @@
+"""The run engine: turns a batch of requests into stored events and replies, inside one transaction."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from datetime import datetime, timedelta
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, func, insert, select, update
+
+from candlelight.core.errors import CandlelightError, Conflict, NotFound
+from candlelight.core.secrets import digest
+from candlelight.db.schema import now
+from candlelight.db.tables.runs import events, identities, runs, visits
+from candlelight.db.tables.studies import studies
+from candlelight.services import assignment, exclusions, settlement
+from candlelight.services.admission import admit
+from candlelight.services.history import frozen_design, histories, planned_step
+from candlelight.services.protocol import Act, Arrival, Look, Reply, Request
+from candlelight.services.recruiters import Exit, Recruiting
+from candlelight.services.replies import ending_view
+from candlelight.tasks.base import Context, Ending, Event, Json, Step, Transition
+
+EXPERIMENTER_PAGE = "experimenter"
+VISITS_LIMIT = 500  # later page loads are still served and counted, but not listed
+_PRESENCE = timedelta(seconds=5)  # a waiting page that polls more often than this writes nothing
+
+
+@dataclass(slots=True)
+class Run:
+    id: int
+    key_digest: str
+    study_id: int
+    version_id: int
+    reference: str
+    kind: str
+    seed: str
+    stranger: bool
+    seat: str | None
+    length: int
+    started_at: datetime
+    position: int
+    state: Json | None
+    number: int
+    flags: dict[str, int]
+    seen_at: datetime
+    holds_until: datetime
+    ending: Ending | None
+
+
+_CHANGING = ("position", "state", "number", "flags", "seen_at", "holds_until")
+# Locked in order of id, so that two workers cannot deadlock.
+_LOCKED = select(*(runs.c[field.name] for field in fields(Run))).order_by(runs.c.id).with_for_update()
+_BY_KEYS = _LOCKED.where(runs.c.key_digest.in_(bindparam("digests", expanding=True)))
+_SAVE = update(runs).where(runs.c.id == bindparam("run"))
+_APPEND = insert(events)
+
+
+def apply(connection: Connection, requests: Sequence[Request]) -> list[Reply | Exception]:
+    """The writer's `apply`."""
+    outcomes: dict[int, Reply | Exception] = {}
+    arrivals = [(index, request) for index, request in enumerate(requests) if isinstance(request, Arrival)]
+    # Studies are locked before runs, and in order of slug.
+    for index, arrival in sorted(arrivals, key=lambda pair: pair[1].slug):
+        try:
+            if (turned_away := admit(connection, arrival)) is not None:
+                outcomes[index] = Reply(turned_away)
+        except CandlelightError as error:
+            outcomes[index] = error
+
+    messages = [request.join if isinstance(request, Arrival) else request for request in requests]
+    digests = [digest(message.key) for message in messages]
+    found = {row.key_digest: Run(*row) for row in connection.execute(_BY_KEYS, {"digests": digests})}
+    batch = _Batch(connection)
+    for index, message in enumerate(messages):
+        if index in outcomes:
+            continue
+        run = found.get(digests[index])
+        if run is None:
+            outcomes[index] = NotFound("No run has this key.")
+        elif isinstance(message, Act):
+            outcomes[index] = batch.act(run, message)
+        else:
+            request = requests[index]
+            simulated = isinstance(request, Arrival) and (request.vouched or run.kind == "bot")
+            outcomes[index] = batch.look(run, message, with_plan=simulated)
+    batch.flush()
+    return [outcomes[index] for index in range(len(requests))]
+
+
+def release(connection: Connection, run_id: int, number: int) -> None:
+    """Lets a run past the step at which it waits for the experimenter.
+
+    `number` is `runs.number` as the experimenter saw it, so that a double click cannot release two steps.
+    """
+    row = connection.execute(_LOCKED.where(runs.c.id == run_id)).first()
+    if row is None:
+        raise NotFound("There is no such run.")
+    run, batch = Run(*row), _Batch(connection)
+    if run.state is None or run.number != number or batch.step(run).release_note(run.state) is None:
+        raise Conflict("This participant is not waiting at that step any more.")
+    waited_ms = (batch.at - batch.last_action_at(run)).total_seconds() * 1000
+    action = Act.model_construct(
+        key="", page=EXPERIMENTER_PAGE, number=number + 1, action={"type": "release"}, rt_ms=waited_ms
+    )
+    if isinstance(refusal := batch.act(run, action, by_experimenter=True), Exception):
+        raise refusal
+    batch.flush()
+
+
+class _Batch:
+    """Gathers changes, so that a whole batch is written by two statements."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        self.at = now()
+        self._events: list[dict[str, Any]] = []
+        self._changed: dict[int, Run] = {}
+
+    def flush(self) -> None:
+        if self._events:
+            self.connection.execute(_APPEND, self._events)
+        if self._changed:
+            changes = [
+                {"run": run.id, **{name: getattr(run, name) for name in _CHANGING}}
+                for run in self._changed.values()
+            ]
+            self.connection.execute(_SAVE, changes)
+        self._events, self._changed = [], {}
+
+    def step(self, run: Run) -> Step:
+        return planned_step(self.connection, run.id, run.seed, run.position)
+
+    def last_action_at(self, run: Run) -> datetime:
+        at = self.connection.scalar(select(events.c.at).filter_by(run_id=run.id, number=run.number))
+        return at or run.started_at
+
+    def look(self, run: Run, message: Look, *, with_plan: bool) -> Reply:
+        known = select(func.count()).select_from(visits).filter_by(run_id=run.id, page=message.page)
+        if run.ending is None:
+            if not self.connection.scalar(known):
+                self._log_reload(run, message.page)
+                self._touch(run)
+            elif self.at - run.seen_at > _PRESENCE:
+                self._touch(run)
+        body = self._reply(run, message.page)
+        if with_plan:
+            history = histories(self.connection, [run.id])[run.id]
+            body["plan"] = [step.model_dump(mode="json") for step, _ in history]
+        return Reply(body)
+
+    def act(self, run: Run, message: Act, *, by_experimenter: bool = False) -> Reply | Exception:
+        if run.state is None or message.number != run.number + 1:
+            return self._out_of_turn(run, message)
+        step = self.step(run)
+        by_experimenter = by_experimenter or run.kind == "bot"  # nobody sits with a bot to release it
+        context = Context(f"{run.seed}/{run.position}", message.page, message.rt_ms, by_experimenter)
+        try:
+            record = step.decide(run.state, message.action, context)
+        except CandlelightError as error:
+            return error
+        self._events.append(
+            {
+                "run_id": run.id,
+                "number": message.number,
+                "position": run.position,
+                "page": message.page,
+                "action": message.action,
+                "record": record,
+                "rt_ms": message.rt_ms,
+                "away_ms": message.away_ms,
+                "at": self.at,
+            }
+        )
+        transition = step.evolve(run.state, Event(record, message.rt_ms))
+        self._advance(run, transition)
+        for flag, count in (*transition.flags.items(), ("away_ms", round(message.away_ms))):
+            _add_flag(run, flag, count)
+        self._touch(run)
+        if run.ending is not None:
+            self._finish(run)
+        return Reply(self._reply(run, message.page))
+
+    def _advance(self, run: Run, transition: Transition) -> None:
+        run.number += 1
+        run.state, run.ending = transition.state, transition.ending
+        if run.ending is not None:
+            run.state = None
+        elif run.state is None:
+            run.position += 1
+            if run.position == run.length:
+                run.ending = "done"
+            else:
+                run.state = self.step(run).start()
+
+    def _touch(self, run: Run) -> None:
+        run.seen_at = self.at
+        run.holds_until = assignment.hold(
+            frozen_design(self.connection, run.version_id),
+            stranger=run.stranger,
+            started_at=run.started_at,
+            at=self.at,
+            actions=run.number,
+            ending=run.ending,
+        )
+        self._changed[run.id] = run
+
+    def _log_reload(self, run: Run, page: str) -> None:
+        _add_flag(run, "reloads", 1)
+        if run.flags["reloads"] <= VISITS_LIMIT:
+            gap_ms = (self.at - run.seen_at).total_seconds() * 1000
+            self.connection.execute(
+                insert(visits),
+                {"run_id": run.id, "page": page, "after_number": run.number, "gap_ms": gap_ms, "at": self.at},
+            )
+
+    def _finish(self, run: Run) -> None:
+        self.flush()
+        design = frozen_design(self.connection, run.version_id)
+        payout = settlement.settle(self.connection, run, design, histories(self.connection, [run.id])[run.id])
+        self.connection.execute(
+            _SAVE, {"run": run.id, "ending": run.ending, "ended_at": self.at, "payout": payout}
+        )
+        if run.ending == "done":
+            exclusions.screen(self.connection, run.id)
+
+    def _out_of_turn(self, run: Run, message: Act) -> Reply:
+        """An identical repeat gets the first answer again; anything else gets the current view."""
+        self.flush()
+        of_run = select(events).where(events.c.run_id == run.id)
+        first = self.connection.execute(of_run.where(events.c.number == message.number)).first()
+        if first is None or (first.page, first.action) != (message.page, message.action):
+            return Reply(self._reply(run, message.page), 409)
+        earlier = self.connection.execute(
+            of_run.where(events.c.position == first.position, events.c.number <= first.number).order_by(
+                "number"
+            )
+        ).all()
+        then = replace(run, position=first.position, number=earlier[0].number - 1, ending=None)
+        step = self.step(then)
+        then.state = step.start()
+        for event in earlier:
+            assert then.state is not None
+            self._advance(then, step.evolve(then.state, Event(event.record, event.rt_ms)))
+        return Reply(self._reply(then, message.page))
+
+    def _reply(self, run: Run, page: str) -> Json:
+        if run.state is None:
+            kind, view = "ending", self._ending_view(run)
+        else:
+            step = self.step(run)
+            kind, view = step.kind, step.view(run.state, page)
+        return {
+            "next": run.number + 1,
+            "reference": run.reference,
+            "preview": run.kind != "real",
+            "entry": "seat" if run.seat else "public" if run.stranger or run.kind != "real" else "personal",
+            "progress": [run.position, run.length],
+            "position": run.position,
+            "kind": kind,
+            "view": view,
+        }
+
+    def _ending_view(self, run: Run) -> Json:
+        assert run.ending is not None
+        payout, recruiting, person = self.connection.execute(
+            select(runs.c.payout, studies.c.recruiting, identities.c.person)
+            .select_from(runs.join(studies).outerjoin(identities, identities.c.run_id == runs.c.id))
+            .where(runs.c.id == run.id)
+        ).one()
+        # A test run must not be able to claim credit.
+        way_out = (
+            Recruiting.model_validate(recruiting).exit(run.ending, person) if run.kind == "real" else Exit()
+        )
+        return ending_view(frozen_design(self.connection, run.version_id), run.ending, way_out, payout)
+
+
+def _add_flag(run: Run, flag: str, count: int) -> None:
+    if count:
+        run.flags[flag] = run.flags.get(flag, 0) + count
+        if not run.flags[flag]:
+            del run.flags[flag]

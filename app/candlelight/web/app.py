@@ -1,0 +1,69 @@
+"""Assembles the web application."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from typing import Any
+from urllib.parse import urlsplit
+
+from fastapi import FastAPI
+from sqlalchemy import select
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.responses import Response
+from starlette.staticfiles import StaticFiles
+
+from candlelight.core.assets import STATIC
+from candlelight.core.discovery import collect
+from candlelight.db.database import Database
+from candlelight.db.tables.studies import site
+from candlelight.db.writer import Writer
+from candlelight.services import runs
+from candlelight.web.errors import handle_errors
+from candlelight.web.guard import Guard
+from candlelight.web.participant.routes import ROUTES
+
+
+class _Assets(StaticFiles):
+    def file_response(self, *arguments: Any, **options: Any) -> Response:
+        response = super().file_response(*arguments, **options)
+        response.headers["Cache-Control"] = (
+            "no-cache"  # kept, but checked, so an upgrade takes effect at once
+        )
+        return response
+
+
+def create_app(db: Database, base_url: str) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        yield
+        await app.state.writer.close()
+
+    root = urlsplit(base_url).path.rstrip("/")
+    app = FastAPI(
+        title="Candlelight",
+        version=version("candlelight"),
+        root_path=root,
+        lifespan=lifespan,
+        openapi_url="/api/v1/openapi.json",
+        docs_url=None,
+        redoc_url=None,
+        routes=list(ROUTES),  # first, since routes are tried in order and these are the busiest
+    )
+    app.state.db, app.state.base_url, app.state.root = db, base_url, root
+    app.state.writer = Writer(db, runs.apply)
+    app.mount("/static", _Assets(directory=STATIC), name="static")
+
+    @app.get("/healthz", include_in_schema=False)
+    def health() -> dict[str, str]:
+        with db.read() as connection:
+            connection.execute(select(site))
+        return {"status": "ready"}
+
+    for router in collect("candlelight.web.api", "router").values():
+        app.include_router(router, prefix="/api/v1")
+    for router in collect("candlelight.web.dashboard", "router").values():
+        app.include_router(router, include_in_schema=False)
+    handle_errors(app)
+    app.add_middleware(GZipMiddleware, minimum_size=1500, compresslevel=5)
+    app.add_middleware(Guard, https=base_url.startswith("https:"))
+    return app

@@ -1,0 +1,52 @@
+"""What every request passes through: the body limit, protective headers and the log."""
+
+import logging
+import time
+
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from candlelight.web.limits import limited
+
+_POLICY = (
+    "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
+    "form-action 'self'; frame-ancestors 'none'"
+)
+# A route's own header of the same name wins.
+_HEADERS = {
+    b"content-security-policy": _POLICY.encode(),
+    b"referrer-policy": b"no-referrer",
+    b"x-content-type-options": b"nosniff",
+    b"cache-control": b"no-store",
+}
+
+log = logging.getLogger("candlelight.requests")
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, https: bool) -> None:
+        self.app = app
+        self.headers = _HEADERS | ({b"strict-transport-security": b"max-age=15552000"} if https else {})
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        started = time.perf_counter()
+
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                own = dict(message["headers"])
+                added = [header for header in self.headers.items() if header[0] not in own]
+                message["headers"] = [*message["headers"], *added]
+                _log(scope, message["status"], time.perf_counter() - started)
+            await send(message)
+
+        return await self.app(scope, limited(scope, receive), send_guarded)
+
+
+def _log(scope: Scope, status: int, seconds: float) -> None:
+    """Names the route's pattern: a real address can hold a secret or a recruiter's id."""
+    pattern = getattr(scope.get("route"), "path", "(no route)")
+    # Stored events are the record of answers, and polls would drown the rest.
+    routine = status < 400 and (scope["method"] == "GET" or pattern.startswith("/run/"))
+    if not routine or seconds > 1:
+        log.info("%s %s %d %.0f ms", scope["method"], pattern, status, seconds * 1000)

@@ -1,0 +1,89 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from support import needs
+from support.postgres import Postgres, find_programs
+from support.server import Server
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+# A developer's own installation must never be what a test acts on.
+for name in [name for name in os.environ if name.startswith("CANDLELIGHT_")]:
+    del os.environ[name]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--full", action="store_true", help="run fault and simulation tests at full counts")
+    parser.addoption("--real-data", type=Path, help="a folder with the published data sets and expected.json")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--full"):
+        for item in items:
+            item.add_marker(pytest.mark.timeout(3600))
+
+
+@pytest.fixture(scope="session")
+def scale(request):
+    return lambda quick, full: full if request.config.getoption("--full") else quick
+
+
+@pytest.fixture(scope="session")
+def real_data(request):
+    folder = request.config.getoption("--real-data") or request.config.rootpath.parent / "shared" / "data"
+    if not (folder / "expected.json").exists():
+        pytest.skip("the published data sets are not part of the project; give --real-data=FOLDER")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres(find_programs() or needs.missing("PostgreSQL")) as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, tmp_path):
+    """An empty database of each kind."""
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path}/test.db"
+    return request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture
+def db(database_url):
+    from candlelight.db.migrate import open_database
+
+    database = open_database(database_url)
+    yield database
+    database.close()
+
+
+@pytest.fixture
+def server(tmp_path):
+    """On SQLite, with no analysis service. Make a `Server` for anything else."""
+    with Server(f"sqlite:///{tmp_path}/server.db", tmp_path) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Per module, since Playwright's event loop keeps `asyncio.run` out of the thread while it lives."""
+    from playwright.sync_api import sync_playwright
+
+    executable = os.environ.get("CHROMIUM") or needs.program("chromium", "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=executable, args=["--disable-quic"])
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def page(browser):
+    context = browser.new_context()
+    yield context.new_page()
+    context.close()
