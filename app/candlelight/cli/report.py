@@ -1,0 +1,113 @@
+"""`candlelight report`, `jeffrey` and `analyse`: the kinds of analysis, on a file."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from candlelight.cli.output import AsJson
+from candlelight.cli.working import (
+    Columns,
+    DrawsFile,
+    Export,
+    Out,
+    Outcomes,
+    Recency,
+    TableFile,
+    deliver,
+    pairs,
+)
+
+if TYPE_CHECKING:
+    from candlelight.reports.result import Result
+
+Margin = Annotated[float | None, typer.Option(help="The equivalence test's margin; 0.05 unless set.")]
+Simulated = Annotated[bool, typer.Option("--simulated", help="Label the results as those of simulated data.")]
+
+
+def _run(
+    kind: str,
+    file: Path,
+    draws: Path | None,
+    column: list[str] | None,
+    simulated: bool,
+    /,
+    **settings: object,
+) -> "Result":
+    from candlelight.services.direct import run
+
+    given = {name: value for name, value in settings.items() if value is not None}
+    return run(kind, file, given, draws=draws, columns=pairs("--column", column), simulated=simulated)
+
+
+def report(
+    file: TableFile,
+    out: Out = None,
+    draws: DrawsFile = None,
+    outcomes: Outcomes = None,
+    recency: Recency = None,
+    margin: Margin = None,
+    quick: Annotated[
+        bool, typer.Option("--quick", help="Skip the bootstrap, cross-validation and fits per participant.")
+    ] = False,
+    seed: Annotated[int | None, typer.Option(help="For the bootstrap and cross-validation.")] = None,
+    column: Columns = None,
+    simulated: Simulated = False,
+    export: Export = None,
+    as_json: AsJson = False,
+) -> None:
+    """The whole analysis of a table of choices or judgments."""
+    settings = {
+        "outcomes": outcomes,
+        "recency": recency,
+        "margin": margin,
+        "seed": seed,
+        "thorough": not quick,
+    }
+    deliver(_run("report", file, draws, column, simulated, **settings), as_json, out, export)
+
+
+def jeffrey(
+    file: TableFile,
+    margin: Margin = None,
+    column: Columns = None,
+    simulated: Simulated = False,
+    out: Out = None,
+    export: Export = None,
+    as_json: AsJson = False,
+) -> None:
+    """Test Jeffrey's rule on a table of probability judgments."""
+    deliver(_run("jeffrey", file, None, column, simulated, margin=margin), as_json, out, export)
+
+
+def analyse(
+    kind: Annotated[
+        str | None, typer.Argument(help="Such as bootstrap. Leave it out to list them all.")
+    ] = None,
+    file: Annotated[Path | None, typer.Argument(help="A table of choices or judgments.")] = None,
+    draws: DrawsFile = None,
+    setting: Annotated[
+        list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="One of the analysis's settings.")
+    ] = None,
+    column: Columns = None,
+    simulated: Simulated = False,
+    out: Out = None,
+    export: Export = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run one analysis: a bootstrap, a comparison of models, fits per participant ..."""
+    if kind and file:
+        deliver(_run(kind, file, draws, column, simulated, **pairs("--set", setting)), as_json, out, export)
+        return
+    from candlelight.reports.catalogue import catalogue
+
+    for entry in catalogue(kind):
+        if entry.reads != "design":
+            print(entry, end="\n\n")
+    if kind:
+        raise typer.BadParameter("name the table to analyse.", param_hint="FILE")
+
+
+def register(app: typer.Typer) -> None:
+    for command in (report, jeffrey, analyse):
+        app.command()(command)

@@ -1,0 +1,75 @@
+"""What the commands that analyse have in common: options, a progress bar, and the way results come out."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from candlelight.cli.output import say
+from candlelight.core.errors import InvalidInput
+from candlelight.core.progress import Progress
+
+if TYPE_CHECKING:
+    from candlelight.reports.result import Result
+
+TableFile = Annotated[Path, typer.Argument(help="A table: CSV, xlsx, Parquet, Stata or SPSS.")]
+DrawsFile = Annotated[Path | None, typer.Option("--draws", help="The table of draws behind the choices.")]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option("--column", metavar="OURS=YOURS", help="A column with another name: participant=subject."),
+]
+Out = Annotated[Path | None, typer.Option("--out", help="Write one self-contained HTML page.")]
+Export = Annotated[
+    Path | None,
+    typer.Option("--export", help="Write tables (CSV, LaTeX) and figures (SVG, PDF, PNG) to this folder."),
+]
+Study = Annotated[str | None, typer.Option("--study", help="Only this study. By default all are pooled.")]
+Outcomes = Annotated[
+    str | None,
+    typer.Option(
+        "--outcomes",
+        help="Which outcomes people believe possible: seen, known, context, comprehensive, context-published "
+        "or comprehensive-published. By default known where they were listed, and otherwise seen.",
+    ),
+]
+Recency = Annotated[str | None, typer.Option("--recency", help="Favour later draws: second-half or phi.")]
+
+
+def pairs(option: str, given: list[str] | None) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for pair in given or ():
+        name, _, value = (part.strip() for part in pair.partition("="))
+        if not (name and value):
+            raise InvalidInput(f"{option} takes NAME=VALUE, and got {pair!r}.")
+        if found.setdefault(name, value) != value:
+            raise InvalidInput(f"{option} gives {name} twice.")
+    return found
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    from candlelight.core.progress_bar import shown_progress
+
+    with shown_progress() as progress:
+        yield progress
+
+
+def deliver(result: "Result", as_json: bool, out: Path | None = None, export: Path | None = None) -> None:
+    """The document is printed only if it goes nowhere else."""
+    if out:
+        result.save(out)
+        say(f"Wrote {out}")
+    if export:
+        result.export(export)
+        say(f"Wrote the tables and figures to {export}")
+    if as_json:
+        sys.stdout.buffer.write(result.numbers() + b"\n")
+    elif not (out or export):
+        from rich.console import Console
+
+        from candlelight.core.terminal import rich_document
+
+        Console(width=None if sys.stdout.isatty() else 160).print(rich_document(result.document))

@@ -1,0 +1,41 @@
+"""Progress on standard error."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich import progress as bars
+from rich.console import Console
+
+from candlelight.core.progress import Progress
+
+LINE_SECONDS = 2.0
+
+
+@contextmanager
+def shown_progress() -> Iterator[Progress]:
+    """A bar in a terminal. In a log or a notebook, a line every few seconds."""
+    if not sys.stderr.isatty():
+        yield _lines()
+        return
+    columns = (
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.TaskProgressColumn(),
+    )
+    with bars.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("Working", total=None)
+        yield lambda label, done, total: bar.update(task, description=label, completed=done, total=total or 1)
+
+
+def _lines() -> Progress:
+    said_at = time.monotonic()
+
+    def progress(label: str, done: int, total: int) -> None:
+        nonlocal said_at
+        if time.monotonic() > said_at + LINE_SECONDS:
+            said_at = time.monotonic()
+            print(f"{label}: {done:,} of {total:,}" if total else label, file=sys.stderr, flush=True)
+
+    return progress

@@ -1,0 +1,41 @@
+"""A researcher's own table, as the input of an analysis."""
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+
+from candlelight.core.choices import Choices
+from candlelight.core.errors import InvalidInput
+from candlelight.core.judgments import Judgments
+from candlelight.files.choices import read_choices
+from candlelight.files.judgments import read_judgments
+from candlelight.files.table import Source, peek
+from candlelight.reports.kinds import Job
+
+
+def _name(source: Source) -> str:
+    if isinstance(source, tuple):
+        return str(source[0])
+    return Path(source).name if isinstance(source, str | PathLike) else ""
+
+
+def job_for(
+    source: Source, reads: str, *, draws: Source | None = None, columns: Mapping[str, str] | None = None
+) -> Job:
+    """`reads` is an analysis's; where it takes either kind of table, the header says which this is."""
+    if reads == "design":
+        raise InvalidInput("This analysis works on a study file, not on a table. See `candlelight rehearse`.")
+    if isinstance(source, Choices | Judgments):
+        if draws is not None or columns:
+            raise InvalidInput("This table has already been read. Give draws and columns when reading it.")
+        return Job(choices=source) if isinstance(source, Choices) else Job(judgments=source)
+    if reads == "answers":
+        header = peek(source, columns=columns)
+        if header.kind == "draws":
+            raise InvalidInput("This is a table of draws. Give the table of choices, with this as its draws.")
+        reads = header.nearest
+    if reads != "judgments":
+        return Job(source=_name(source), choices=read_choices(source, draws=draws, columns=columns))
+    if draws is not None:
+        raise InvalidInput("Draws go with a table of choices, and this is a table of judgments.")
+    return Job(source=_name(source), judgments=read_judgments(source, columns=columns))

@@ -1,0 +1,84 @@
+"""The process in which analyses are computed. The worker outlives its crashes, and kills it to cancel."""
+
+import logging
+import multiprocessing
+import os
+import signal
+from contextlib import suppress
+from dataclasses import replace
+from multiprocessing.connection import Connection
+
+from sqlalchemy import select
+
+from candlelight.core.errors import CandlelightError, Unavailable
+from candlelight.core.progress import Progress
+from candlelight.db.database import Database
+from candlelight.db.tables.analyses import analyses
+from candlelight.reports.kinds import kind_named
+from candlelight.services.analyses import DOCUMENT_FILE, PAGE_FILE, Stage
+from candlelight.services.analysis_queue import Outcome
+from candlelight.services.executors import ONE_THREAD, Pool, exit_with
+
+log = logging.getLogger(__name__)
+
+NICENESS = 19  # the lowest priority: participants come first
+UNEXPECTED = "Something went wrong in Candlelight itself. The worker's log has the details."
+
+
+class AnalysisProcess:
+    """Takes the id of an analysis on `pipe`, and answers with any number of `Stage`s, then an `Outcome`."""
+
+    def __init__(self, db: Database) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.pipe, theirs = context.Pipe()
+        url = db.url.render_as_string(hide_password=False)
+        self._process = context.Process(target=_serve, args=(url, theirs, os.getpid()))
+        self._process.start()
+        theirs.close()
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.join()
+        self.pipe.close()
+
+
+def _serve(url: str, pipe: Connection, worker: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group, and the worker acts on it
+    os.environ.update(ONE_THREAD)
+    if hasattr(os, "nice"):
+        os.nice(NICENESS)
+    exit_with(worker)
+    db = Database(url)
+
+    def progress(label: str, done: int, total: int) -> None:
+        pipe.send(Stage(label=label, done=done, total=total))
+
+    with suppress(EOFError, ConnectionError):
+        while True:
+            pipe.send(compute(db, pipe.recv(), progress))
+
+
+def compute(db: Database, analysis_id: int, progress: Progress) -> Outcome:
+    from candlelight.core.markup import document_html
+    from candlelight.services import analysis_inputs
+
+    try:
+        with db.read() as connection:
+            record = connection.execute(select(analyses).filter_by(id=analysis_id)).first()
+        if record is None:
+            raise Unavailable("The analysis was deleted.")
+        kind = kind_named(record.kind)
+        progress("Reading the data", 0, 0)
+        job, fingerprint = analysis_inputs.load(db, record, kind, progress)
+        with Pool() as pool:
+            result = kind.compute(kind.parse(record.settings), replace(job, progress=progress, executor=pool))
+        files = result.files(progress) | {
+            DOCUMENT_FILE: result.document.model_dump_json().encode(),
+            PAGE_FILE: document_html(result.document, lambda name: f"files/{name}").encode(),
+        }
+        return Outcome(fingerprint, files, [fact.model_dump() for fact in result.document.headline()])
+    except CandlelightError as error:
+        return Outcome(error=str(error))
+    except Exception:
+        log.exception("Analysis %d failed", analysis_id)
+        return Outcome(error=UNEXPECTED)
