@@ -14,7 +14,7 @@ from candlelight.db.schema import now
 from candlelight.db.tables.accounts import accounts, members, sign_in_attempts, sign_ins, tickets
 from candlelight.db.tables.studies import studies
 from candlelight.services import audit, passwords
-from candlelight.services.access import Actor, Role, require_admin
+from candlelight.services.access import OPERATOR, Actor, Role, require_admin
 
 Purpose = Literal["setup", "invitation", "reset", "demo"]
 LINK_LIFE = timedelta(days=7)
@@ -106,6 +106,11 @@ def adopt_ownerless_studies(connection: Connection) -> None:
     )
 
 
+def any_exist(db: Database) -> bool:
+    with db.read() as connection:
+        return _any_account(connection)
+
+
 def setup_link(db: Database, base_url: str) -> str | None:
     """A link that creates the first account; None once there is one."""
     with db.write() as connection:
@@ -120,11 +125,11 @@ def demo_link(db: Database, base_url: str) -> str:
         return _link(connection, base_url, "demo", email=DEMO_EMAIL)
 
 
-def reset_link(db: Database, actor: Actor, base_url: str, email: str) -> str:
-    require_admin(actor)
+def reset_link(db: Database, base_url: str, email: str) -> str:
+    """For the command line alone: an administrator who could reset passwords could enter every study."""
     email = named(db, email).email
     with db.write() as connection:
-        audit.record(connection, actor, "Issued a password reset", detail=email)
+        audit.record(connection, OPERATOR, "Issued a password reset", detail=email)
         return _link(connection, base_url, "reset", email=email)
 
 

@@ -1,0 +1,62 @@
+"""`candlelight account`: the ways back in for someone who holds the database."""
+
+from typing import Annotated
+
+import typer
+
+from candlelight.cli.output import AsJson, print_json, say
+
+commands = typer.Typer(help="Invite people, reset passwords and make API tokens.", no_args_is_help=True)
+Email = Annotated[str, typer.Argument(help="The account's email address.")]
+
+
+def register(app: typer.Typer) -> None:
+    app.add_typer(commands, name="account")
+
+
+@commands.command("list")
+def list_accounts(as_json: AsJson = False) -> None:
+    """List the accounts."""
+    from candlelight.db.migrate import open_database
+    from candlelight.services import access, accounts
+
+    everyone = accounts.everyone(open_database(), access.OPERATOR)
+    if as_json:
+        return print_json([account.model_dump() for account in everyone])
+    for account in everyone:
+        print(account.email + (" (administrator)" if account.admin else ""))
+    return None
+
+
+@commands.command()
+def invite(
+    email: Email, admin: Annotated[bool, typer.Option(help="Let them invite others.")] = False
+) -> None:
+    """Print a one-time link that creates an account. The first account is an administrator."""
+    from candlelight.db.migrate import open_database
+    from candlelight.services import access, accounts, site
+
+    db = open_database()
+    admin = admin or not accounts.any_exist(db)
+    print(accounts.invite(db, access.OPERATOR, site.base_url(db), email, admin=admin))
+
+
+@commands.command()
+def reset(email: Email) -> None:
+    """Print a one-time link that sets a new password."""
+    from candlelight.db.migrate import open_database
+    from candlelight.services import accounts, site
+
+    db = open_database()
+    print(accounts.reset_link(db, site.base_url(db), email))
+
+
+@commands.command()
+def token(email: Email, name: Annotated[str, typer.Option(help="What it is for.")] = "command line") -> None:
+    """Print a new API token that acts for an account."""
+    from candlelight.db.migrate import open_database
+    from candlelight.services import accounts, tokens
+
+    db = open_database()
+    print(tokens.issue(db, accounts.named(db, email), name).secret)
+    say("It is shown this once. Revoke it on the dashboard's Account page.")

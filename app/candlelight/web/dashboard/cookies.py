@@ -1,0 +1,31 @@
+"""The dashboard's cookies, and the form token that is tied to them."""
+
+import hmac
+from datetime import timedelta
+
+from fastapi import Request, Response
+
+SIGN_IN = "candlelight"
+FLASH = "candlelight_flash"
+
+
+def keep(request: Request, response: Response, name: str, value: str, life: timedelta) -> None:
+    state = request.app.state
+    response.set_cookie(
+        name,
+        value,
+        max_age=int(life.total_seconds()),
+        path=state.root or "/",
+        secure=state.base_url.startswith("https:") or request.url.scheme == "https",
+        httponly=True,
+        samesite="lax",
+    )
+
+
+def forget(request: Request, response: Response, name: str) -> None:
+    keep(request, response, name, "", timedelta())
+
+
+def csrf_token(secret: str) -> str:
+    """Another site can make the browser send the cookie, but cannot read it, and so cannot compute this."""
+    return hmac.new(secret.encode(), b"csrf", "sha256").hexdigest()

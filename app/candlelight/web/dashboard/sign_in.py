@@ -1,0 +1,79 @@
+"""The ways in: a password, or a one-time link."""
+
+import re
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+
+from candlelight.core.errors import Conflict, InvalidInput, TooFrequent, Unauthenticated
+from candlelight.core.secrets import new_secret
+from candlelight.services import accounts, sign_in
+from candlelight.web.dashboard import cookies
+from candlelight.web.dashboard.guard import SignedIn, check_csrf
+from candlelight.web.dashboard.pages import Typed, redirect, render
+from candlelight.web.dependencies import Db
+
+router = APIRouter()
+_genuine = [Depends(check_csrf)]
+
+
+@router.get("/sign-in")
+def sign_in_page(request: Request, db: Db, wanted: Annotated[str, Query(alias="next")] = "/") -> Response:
+    return _form(request, "sign_in.html", email="", wanted=wanted, first=not accounts.any_exist(db))
+
+
+@router.post("/sign-in", dependencies=_genuine)
+def submit_password(
+    request: Request, db: Db, email: Typed = "", password: Typed = "", wanted: Typed = "/"
+) -> Response:
+    try:
+        secret = sign_in.with_password(db, email, password)
+    except (InvalidInput, Unauthenticated, TooFrequent) as error:
+        status = 429 if isinstance(error, TooFrequent) else 401
+        return _form(request, "sign_in.html", status, email=email, wanted=wanted, first=False, problem=error)
+    # Only a path on this site, so that a crafted link cannot send anyone elsewhere.
+    return enter(request, secret, wanted if re.fullmatch(r"(/[\w.-]+)+", wanted, re.ASCII) else "/")
+
+
+@router.post("/sign-out")
+def sign_out(request: Request, db: Db, actor: SignedIn) -> Response:
+    sign_in.end(db, request.cookies[cookies.SIGN_IN])
+    response = redirect(request, "/sign-in", "You are signed out.")
+    cookies.forget(request, response, cookies.SIGN_IN)
+    return response
+
+
+@router.get("/welcome/{secret}")
+def welcome(request: Request, db: Db, secret: str) -> Response:
+    """Only the demo's link is spent by a visit. The others may pass through a mail scanner."""
+    ticket = accounts.read_ticket(db, secret)
+    if ticket.purpose == "demo":
+        return enter(request, sign_in.begin(db, accounts.redeem(db, secret)))
+    return _form(request, "welcome.html", ticket=ticket, email=ticket.email)
+
+
+@router.post("/welcome/{secret}", dependencies=_genuine)
+def choose_password(
+    request: Request, db: Db, secret: str, email: Typed = "", password: Typed = ""
+) -> Response:
+    try:
+        actor = accounts.redeem(db, secret, email, password)
+    except (InvalidInput, Conflict) as error:
+        ticket = accounts.read_ticket(db, secret)
+        return _form(request, "welcome.html", 422, ticket=ticket, email=email, problem=error)
+    return enter(request, sign_in.begin(db, actor))
+
+
+def enter(request: Request, secret: str, path: str = "/", message: str = "") -> Response:
+    response = redirect(request, path, message)
+    cookies.keep(request, response, cookies.SIGN_IN, secret, sign_in.LIFE)
+    return response
+
+
+def _form(request: Request, template: str, status: int = 200, /, **values: object) -> Response:
+    """A visitor gets a cookie that signs nobody in, so that these forms carry a token too."""
+    secret = request.cookies.get(cookies.SIGN_IN) or new_secret()
+    response = render(request, template, status, csrf=cookies.csrf_token(secret), **values)
+    if secret != request.cookies.get(cookies.SIGN_IN):
+        cookies.keep(request, response, cookies.SIGN_IN, secret, sign_in.LIFE)
+    return response

@@ -1,0 +1,43 @@
+"""A study's team and its audit log."""
+
+from typing import Annotated
+
+from fastapi import Form, Request, Response
+
+from candlelight.services import audit, team
+from candlelight.services.access import Role
+from candlelight.web.dashboard.guard import SignedIn, study_router
+from candlelight.web.dashboard.pages import Typed, redirect, render
+from candlelight.web.dependencies import BaseUrl, Db, PageNumber, RowId
+
+router = study_router()
+
+
+@router.get("/team")
+def team_page(request: Request, db: Db, actor: SignedIn, slug: str, page: PageNumber = 1) -> Response:
+    return render(
+        request, "team.html", members=team.listed(db, actor, slug), log=audit.of_study(db, actor, slug, page)
+    )
+
+
+@router.post("/team")
+def grant(
+    request: Request,
+    db: Db,
+    actor: SignedIn,
+    base_url: BaseUrl,
+    slug: str,
+    email: Typed = "",
+    role: Annotated[Role, Form()] = "viewer",
+) -> Response:
+    if link := team.grant(db, actor, base_url, slug, email, role).invitation:
+        return render(request, "secret.html", invited=email, secret=link)
+    return redirect(request, f"/studies/{slug}/team", f"{email} now has the role of {role}.")
+
+
+@router.post("/team/{account_id}/remove")
+def remove(request: Request, db: Db, actor: SignedIn, slug: str, account_id: RowId) -> Response:
+    team.remove(db, actor, slug, account_id)
+    return redirect(
+        request, "/" if account_id == actor.id else f"/studies/{slug}/team", "Removed from the team."
+    )
