@@ -1,6 +1,6 @@
 """Long work in pieces, here or on any executor, with the same result on any number of workers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from concurrent.futures import Executor, as_completed
 from typing import TypeVar
 
@@ -9,6 +9,7 @@ import numpy as np
 from candlelight.core.progress import Progress, silent
 
 Result = TypeVar("Result")
+Chunk = TypeVar("Chunk", bound=Sized)
 
 
 def generator(seed: int, index: int) -> np.random.Generator:
@@ -30,12 +31,25 @@ def spread(
     If `progress` raises or a chunk fails, the chunks that have not started are cancelled.
     """
     chunks = [range(start, min(start + per_chunk, total)) for start in range(0, total, per_chunk)]
+    return spread_chunks(work, chunks, label=label, progress=progress, executor=executor)
+
+
+def spread_chunks(
+    work: Callable[[Chunk], Sequence[Result]],
+    chunks: Sequence[Chunk],
+    *,
+    label: str,
+    progress: Progress = silent,
+    executor: Executor | None = None,
+) -> list[Result]:
+    """`spread` for units that carry their own data, so that a worker is sent only its share."""
+    total = sum(map(len, chunks))
     progress(label, 0, total)
     if executor is None or len(chunks) == 1:
         results: list[Result] = []
         for chunk in chunks:
             results += work(chunk)
-            progress(label, chunk.stop, total)
+            progress(label, len(results), total)
         return results
 
     futures = [executor.submit(work, chunk) for chunk in chunks]

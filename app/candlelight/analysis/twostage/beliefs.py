@@ -9,7 +9,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from candlelight.core.choices import Bools, Choices, Draws, Floats, Ints
+from candlelight.core.choices import Bools, Choices, Floats, Ints
 from candlelight.core.errors import InvalidInput
 
 Prior = Literal["diffuse", "ignorance", "carnap"]
@@ -104,25 +104,27 @@ def c_limits(evidence: Evidence) -> Floats:
     return np.stack([np.where(binding, evidence.fixed / divisor, np.inf), earlier / divisor])
 
 
-def draw_positions(draws: Draws) -> tuple[Ints, Ints]:
-    """For each draw, its place in its own option's sequence, from 0, and that sequence's length."""
+def ordered_draws(choices: Choices) -> tuple[Ints, Ints, Ints]:
+    """The draws, one option's sequence after another.
+
+    For each: its outcome's flat index in (slots, options, rows), its place from 0, and the sequence's length.
+    """
+    draws = choices.draws
+    if draws is None:
+        raise InvalidInput("This model needs the order of the draws: give a table of draws too.")
     sequence = 2 * draws.row + draws.option
-    lengths = np.bincount(sequence)
     order = np.argsort(sequence, kind="stable")
-    place = np.empty_like(order)
-    place[order] = np.arange(len(order)) - (np.cumsum(lengths) - lengths)[sequence[order]]
-    return place, lengths[sequence]
+    sequence = sequence[order]
+    lengths = np.bincount(sequence)
+    place = np.arange(len(order)) - (np.cumsum(lengths) - lengths)[sequence]
+    cell = (2 * draws.slot + draws.option) * len(choices) + draws.row
+    return cell[order], place, lengths[sequence]
 
 
 def _earlier_half(choices: Choices) -> Floats:
-    draws = choices.draws
-    if draws is None:
-        raise InvalidInput("Recency needs the order of the draws: give a table of draws too.")
-    place, length = draw_positions(draws)
+    cell, place, length = ordered_draws(choices)
     share = np.clip(length / 2 - place, 0, 1)  # an odd middle draw counts half
-    shape = choices.outcomes.shape[::-1]
-    cell = np.ravel_multi_index((draws.slot, draws.option, draws.row), shape)
-    return np.bincount(cell, share, choices.outcomes.size).astype(float).reshape(shape)
+    return np.bincount(cell, share, choices.outcomes.size).astype(float).reshape(choices.outcomes.shape[::-1])
 
 
 def _borrowed(choices: Choices, outcomes: Floats, counts: Floats, seen: Bools, rule: str) -> Floats:

@@ -70,6 +70,7 @@ class Prepared:
             log_likelihood=found.log_likelihood,
             bic=-2 * found.log_likelihood + len(likelihood.names) * math.log(len(self.choices)),
             converged=best.converged,
+            clustered=clustered,
             parameters=found.parameters,
             flags=(*found.flags, *self._cautions()),
             left_out=self.left_out,
@@ -78,6 +79,7 @@ class Prepared:
                 other.log_likelihood for other in others if other.converged and other.space.c is None
             ),
             participant_names=likelihood.participants,
+            covariance=found.covariance,
             influence=found.influence,
         )
 

@@ -35,6 +35,15 @@ def _plain(value: object) -> object:
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
 
 
+class Tabulated(Result, Printable):
+    """A result that also prints as a table, and converts to a data frame."""
+
+    def table(self) -> "Table":
+        from candlelight.analysis.twostage.tables import tabulate
+
+        return tabulate(self)
+
+
 @dataclass(frozen=True)
 class Estimate(Result):
     """`low` and `high` bound a 95% interval. They and `se` are None where a flag says why."""
@@ -53,7 +62,7 @@ class Flag(Result):
 
 
 @dataclass(frozen=True, repr=False)
-class Fit(Result, Printable):
+class Fit(Tabulated):
     model: str
     study: str | None
     mode: Mode
@@ -65,25 +74,18 @@ class Fit(Result, Printable):
     log_likelihood: float
     bic: float
     converged: bool
+    clustered: bool  # otherwise the errors come from the Hessian alone, as for one person
     parameters: dict[str, Estimate]
     flags: tuple[Flag, ...]
     left_out: dict[str, int]  # choices, by reason
     c_floor: float | None  # the lowest c that these choices allow
     other_optima: tuple[float, ...]  # the log-likelihoods of lower optima that the search met
     participant_names: tuple[str, ...] = field(repr=False, metadata=INTERNAL)
-    # (participants, parameters): each person's pull on the estimates. Its cross-product is their covariance.
+    # In the order of `parameters`; meaningful for those that have a standard error.
+    covariance: Floats = field(repr=False, compare=False, metadata=INTERNAL)
+    # (participants, parameters): each person's pull on the estimates. It gives joint covariances.
     influence: Floats = field(repr=False, compare=False, metadata=INTERNAL)
 
     @property
     def estimates(self) -> dict[str, float]:
         return {name: parameter.estimate for name, parameter in self.parameters.items()}
-
-    @property
-    def covariance(self) -> Floats:
-        """Clustered, in the order of `parameters`; meaningful for those that have a standard error."""
-        return self.influence.T @ self.influence
-
-    def table(self) -> "Table":
-        from candlelight.analysis.twostage.tables import fit_table
-
-        return fit_table(self)

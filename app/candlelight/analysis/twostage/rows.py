@@ -5,10 +5,11 @@ from dataclasses import fields, replace
 
 import numpy as np
 
-from candlelight.core.choices import Bools, Choices, Draws, Mode
+from candlelight.core.choices import Bools, Choices, Draws, Ints, Labels, Mode
 from candlelight.core.errors import InvalidInput, NotEnoughData
 
 SLOTS_PER_CHUNK = 20_000
+NO_ORDER = "the order of the draws is not recorded"
 
 
 def chunks(choices: Choices) -> Iterator[tuple[slice, Choices]]:
@@ -18,12 +19,36 @@ def chunks(choices: Choices) -> Iterator[tuple[slice, Choices]]:
         return
     for start in range(0, len(choices), size):
         rows = slice(start, start + size)
-        columns = {f.name: getattr(choices, f.name)[rows] for f in fields(choices) if f.name != "draws"}
-        draws = choices.draws
-        if draws is not None:
-            own = slice(*np.searchsorted(draws.row, [start, start + size]))
-            draws = Draws(draws.row[own] - start, draws.option[own], draws.slot[own])
-        yield rows, replace(choices, **columns, draws=draws)
+        yield rows, _section(choices, rows)
+
+
+def by_participant(choices: Choices) -> Iterator[Choices]:
+    """Each participant's rows, in time that grows with the table and not with their number."""
+    order = np.argsort(choices.participant.codes, kind="stable")
+    draws = choices.draws
+    if draws is not None:
+        row = np.argsort(order)[draws.row]
+        moved = np.argsort(row, kind="stable")
+        draws = Draws(row[moved], draws.option[moved], draws.slot[moved])
+    grouped = _pick(choices, order, draws)
+    sizes = np.bincount(choices.participant.codes)
+    for name, size, stop in zip(choices.participant.names, sizes, np.cumsum(sizes), strict=False):
+        if size:
+            own = _section(grouped, slice(stop - size, stop))
+            yield replace(own, participant=Labels(np.zeros(size, np.intp), (name,)))
+
+
+def _section(choices: Choices, rows: slice) -> Choices:
+    draws = choices.draws
+    if draws is not None:
+        own = slice(*np.searchsorted(draws.row, [rows.start, rows.stop]))
+        draws = Draws(draws.row[own] - rows.start, draws.option[own], draws.slot[own])
+    return _pick(choices, rows, draws)
+
+
+def _pick(choices: Choices, rows: slice | Ints, draws: Draws | None) -> Choices:
+    columns = {f.name: getattr(choices, f.name)[rows] for f in fields(choices) if f.name != "draws"}
+    return replace(choices, **columns, draws=draws)
 
 
 def unsampled(choices: Choices) -> Bools:
@@ -63,12 +88,12 @@ def select(
     if mode == "experience":
         faults = {"an option was never sampled": unsampled(choices)}
         if needs_order:
-            faults["the order of the draws is not recorded"] = unordered(choices)
+            faults[NO_ORDER] = unordered(choices)
         for reason, faulty in faults.items():
             if count := int(np.count_nonzero(keep & faulty)):
                 left_out[reason] = count
                 keep &= ~faulty
             if not keep.any():
-                advice = " Give a table of draws too." if "order" in reason else ""
+                advice = " Give a table of draws too." if reason == NO_ORDER else ""
                 raise NotEnoughData(f"None of the {place} can be used: {reason}.{advice}")
     return choices.where(keep), mode, left_out

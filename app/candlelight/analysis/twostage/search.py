@@ -66,3 +66,19 @@ def _ranked(likelihood: Likelihood, found: list[Optimum], try_zero: bool) -> lis
 
 def _merit(optimum: Optimum) -> float:
     return optimum.log_likelihood + SAME_HEIGHT * ((optimum.space.c is not None) + optimum.converged)
+
+
+def hold_c(likelihood: Likelihood, c: float, neighbours: Sequence[Optimum]) -> Optimum:
+    """The best that the other parameters can do at this c, climbing from each of `neighbours`."""
+    space = Space(likelihood, c)
+    found: list[Optimum] = []
+    for neighbour in neighbours:
+        found.append(climb(likelihood, space, neighbour.values, found))
+    return max(found, key=_merit)
+
+
+def rivals(optima: Sequence[Optimum]) -> list[dict[str, float]]:
+    """The optima that could come out on top if the participants were sampled again."""
+    return [
+        optimum.values for optimum in optima[:4] if optima[0].log_likelihood - optimum.log_likelihood < 30
+    ]

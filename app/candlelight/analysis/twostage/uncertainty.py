@@ -20,6 +20,7 @@ FLAT = 1e-3
 class Uncertainty:
     parameters: dict[str, Estimate]
     flags: list[Flag]
+    covariance: Floats
     influence: Floats
     log_likelihood: float
 
@@ -46,7 +47,8 @@ def assess(likelihood: Likelihood, optimum: Optimum, clustered: bool = True) -> 
         if "alpha" in flat and "sigma" not in flat:
             flat.append("sigma")
     influence = found.scores @ inverse @ to_reported.T * math.sqrt(people / max(people - 1, 1))
-    variances = (influence**2).sum(axis=0) if clustered else np.diag(to_reported @ inverse @ to_reported.T)
+    covariance = influence.T @ influence if clustered else to_reported @ inverse @ to_reported.T
+    variances = np.diag(covariance)
 
     flags = _flags(likelihood, optimum, found, flat, clustered)
     alike = [n for n, v in zip(names, variances, strict=True) if v <= (1e-6 * estimates[n]) ** 2]
@@ -59,7 +61,7 @@ def assess(likelihood: Likelihood, optimum: Optimum, clustered: bool = True) -> 
         name: Estimate(value) if name in {*lacking, *alike} else _with_interval(name, value, variance, floor)
         for (name, value), variance in zip(estimates.items(), variances, strict=True)
     }
-    return Uncertainty(parameters, flags, influence, found.log_likelihood)
+    return Uncertainty(parameters, flags, covariance, influence, found.log_likelihood)
 
 
 def c_floor(optimum: Optimum) -> float | None:

@@ -1,0 +1,91 @@
+"""The profile likelihood of c, which trades off against gamma too strongly for a standard error to sum up."""
+
+from dataclasses import dataclass
+from typing import Unpack
+
+import numpy as np
+
+from candlelight.analysis.twostage.estimation import Settings
+from candlelight.analysis.twostage.results import Z95, Result, Tabulated
+from candlelight.analysis.twostage.search import hold_c
+from candlelight.analysis.twostage.significance import design_effect, with_free_c
+from candlelight.analysis.twostage.space import RANGES
+from candlelight.core.choices import Choices
+from candlelight.core.progress import Progress, silent
+
+SCAN = np.geomspace(0.01, RANGES["c"][1], 16).tolist()  # distances from the floor
+CURVE_POINTS = 21
+MOST_REFINEMENTS = 30
+
+
+@dataclass(frozen=True)
+class ProfilePoint(Result):
+    c: float
+    log_likelihood: float
+    statistic: float  # the cluster-adjusted likelihood ratio against the estimate
+    parameters: dict[str, float]  # the weighting parameters that go with this c
+
+
+@dataclass(frozen=True, repr=False)
+class Profile(Tabulated):
+    """The 95% interval spans every c whose `statistic` is at most `threshold`."""
+
+    estimate: float
+    low: float
+    high: float | None  # None where no c up to the end of the search is too large
+    floor: float
+    reaches_floor: bool
+    threshold: float
+    design_effect: float
+    points: tuple[ProfilePoint, ...]  # across the interval and a little beyond, for plotting
+
+
+def profile_c(choices: Choices, *, progress: Progress = silent, **settings: Unpack[Settings]) -> Profile:
+    prepared = with_free_c(choices, settings)
+    likelihood, best = prepared.likelihood, prepared.optima[0]
+    effect = design_effect(likelihood, best)
+    estimate = best.values["c"]
+    floor = best.space.floor(max(best.values.get("phi", 1.0), 1.0))[0]
+    lowest = floor and floor + RANGES["c"][0]
+    solved = {estimate: best}
+    total = 1 + len(SCAN) + CURVE_POINTS
+
+    def statistic(c: float) -> float:
+        if c not in solved:
+            below, above = [x for x in solved if x < c], [x for x in solved if x > c]
+            sides = [solved[x] for x in (*sorted(below)[-1:], *sorted(above)[:1])]
+            solved[c] = hold_c(likelihood, c, [*sides, *prepared.optima[1:3]])
+            progress("Profiling c", min(len(solved), total - 1), total)
+        return max(0.0, 2 * (best.log_likelihood - solved[c].log_likelihood)) / effect
+
+    def crossing(inside: float, outside: float) -> float:
+        """False position on the root of the statistic, which is nearly straight, with bisection as a guard."""
+        for attempt in range(MOST_REFINEMENTS):
+            near, far = statistic(inside) ** 0.5, statistic(outside) ** 0.5
+            c = inside + (outside - inside) * (0.5 if attempt % 3 == 2 else (Z95 - near) / (far - near))
+            miss = statistic(c) ** 0.5 - Z95
+            if abs(miss) < 5e-4:
+                break
+            inside, outside = (c, outside) if miss < 0 else (inside, c)
+        return c
+
+    grid = sorted(
+        {lowest, *(floor + distance for distance in SCAN), *(o.values["c"] for o in prepared.optima)}
+    )
+    for c in sorted(grid, key=lambda c: abs(c - estimate)):
+        statistic(c)
+    accepted = [index for index, c in enumerate(grid) if statistic(c) <= Z95**2]
+    first, last = accepted[0], accepted[-1]
+    low = crossing(grid[first], grid[first - 1]) if first else floor
+    high = crossing(grid[last], grid[last + 1]) if last + 1 < len(grid) else None
+
+    top = high if high is not None else max(2 * estimate - low, low + 20)
+    margin = (top - low) / 4
+    shown = {estimate, *np.linspace(max(lowest, low - margin), top + margin, CURVE_POINTS).tolist()}
+    points = []
+    for c in sorted(shown):
+        height = statistic(c)
+        weighting = {name: v for name, v in solved[c].values.items() if name.startswith(("delta", "gamma"))}
+        points.append(ProfilePoint(c, solved[c].log_likelihood, height, weighting))
+    progress("Profiling c", total, total)
+    return Profile(estimate, low, high, floor, first == 0, Z95**2, effect, tuple(points))
