@@ -1,0 +1,49 @@
+// Decides who has opened the page: a newcomer, or someone with a run to go on with.
+
+import { askConsent, showMessage } from "./consent.js";
+import { inBrowser, inTab, keyInAddress, openElsewhere, randomToken } from "./memory.js";
+import { Run } from "./run.js";
+import { hold, notify, present, write } from "./screen.js";
+import { afreshButton, startAfresh } from "./ending.js";
+import { say, study } from "./study.js";
+
+// Every step's script is fetched now, so that a connection lost later costs nothing but a wait.
+const loading = study.kinds.map(async (kind) => [kind, await import(`./steps/${kind}.js`)]);
+const steps = Object.fromEntries(await Promise.all(loading));
+
+async function arrive() {
+  const remembered = inBrowser();
+  const key = keyInAddress() ?? remembered?.key;
+  if (!key) return askConsent(new Run(randomToken(24), steps));
+
+  const run = new Run(key, steps);
+  const entry = remembered?.key === key ? remembered.entry : null;
+  if (inTab()?.key === key || entry === "personal") return resume(run);
+  if (keyInAddress() && (await openElsewhere(key))) return resume(run);
+  if (entry === "seat") return resumeSeat(run);
+
+  // A shared computer, or an address that was passed on: only the person can say whose run it is.
+  const parts = present("resume");
+  parts.resume.onclick = () => hold(() => resume(run));
+  parts.restart.onclick = () => startAfresh(key);
+}
+
+async function resume(run) {
+  // An unknown key is one whose joining was cut short. Using it again cannot take a second place.
+  if (!(await run.resume())) await askConsent(run);
+}
+
+async function resumeSeat(run) {
+  await resume(run);
+  if (run.finished) startAfresh(run.key);
+  else if (run.started) notify(say("resumed_seat"), " ", afreshButton(run.key));
+}
+
+// Another run's address, pasted over this one, changes only the fragment and loads nothing.
+addEventListener("hashchange", () => location.reload());
+// A page brought back from the browser's cache may be out of date.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+addEventListener("unhandledrejection", () => showMessage("problem_title", "problem"));
+
+write(document.getElementById("contact"), study.contact && say("contact", { contact: study.contact }));
+hold(arrive);

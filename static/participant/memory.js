@@ -1,0 +1,61 @@
+// Where the run's key is kept.
+// - The address's fragment, which no request or referrer carries.
+// - This tab's history entry, with the last action sent. It survives a reload, and needs no storage.
+// - Local storage, where allowed, so that the link without its fragment can find the run again.
+
+const SIBLING_WAIT_MS = 400;
+
+const link = location.pathname + location.search;
+const slot = `candlelight ${link}`;
+const tabs = new BroadcastChannel(slot);
+
+// crypto.randomUUID is missing on plain http, which labs use.
+export const randomToken = (bytes) =>
+  Array.from(crypto.getRandomValues(new Uint8Array(bytes)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+
+/** Browsers may forbid storage, or refuse frequent writes to the history. The study goes on without. */
+function ifAllowed(work) {
+  try {
+    return work();
+  } catch {
+    return null;
+  }
+}
+
+export const keyInAddress = () => /^#([\w-]{32,})$/.exec(location.hash)?.[1];
+
+/** `{key, sent}` if this tab has held a run. */
+export const inTab = () => history.state;
+
+export function keepInTab(key, sent = null) {
+  ifAllowed(() => history.replaceState({ ...history.state, key, sent }, "", `${link}#${key}`));
+}
+
+/** Doubles the history entry, so that a slip of the Back button stays on the current step. */
+export function cushionBack() {
+  if (!history.state?.cushioned) ifAllowed(() => history.pushState({ ...history.state, cushioned: true }, ""));
+}
+
+export const clearTab = () => history.replaceState(null, "", link);
+
+/** `{key, entry}` of the run that was last started from this link in this browser. */
+export const inBrowser = () => ifAllowed(() => JSON.parse(localStorage.getItem(slot)));
+
+export const keepInBrowser = (key, entry) => ifAllowed(() => localStorage.setItem(slot, JSON.stringify({ key, entry })));
+
+export function clearBrowser(key) {
+  if (inBrowser()?.key === key) localStorage.removeItem(slot);
+}
+
+/** Whether another tab has this run open right now. */
+export function openElsewhere(key) {
+  return new Promise((resolve) => {
+    tabs.addEventListener("message", ({ data }) => data.holding === key && resolve(true));
+    tabs.postMessage({ asking: key });
+    setTimeout(resolve, SIBLING_WAIT_MS, false);
+  });
+}
+
+tabs.addEventListener("message", ({ data }) => {
+  if (data.asking && data.asking === inTab()?.key) tabs.postMessage({ holding: data.asking });
+});

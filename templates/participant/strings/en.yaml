@@ -1,0 +1,132 @@
+# Everywhere
+continue: Continue
+progress: Progress
+preview: Preview. These answers are not part of the study's data.
+loading: Loading. If nothing happens, please reload this page.
+needs_javascript: This study needs JavaScript. Please switch it on, or use another browser.
+contact: "Questions? Contact {contact}"
+reference: "Your reference: {reference}"
+
+# Before the study
+duration: About {minutes} minutes
+consent_agree: I agree to take part
+consent_decline: I do not agree
+window_narrow: This study needs a wider window. Please enlarge it, or turn your device sideways.
+paused_title: This study is paused
+paused: It is not taking new participants at the moment. Please try again later.
+closed_title: This study is closed
+closed: It is no longer taking participants. Thank you for your interest.
+
+# Coming back
+resume_title: Is this you?
+resume: This study has already been started. If that was you, carry on where you left off.
+resume_continue: Yes, carry on
+resume_new: Start as a new participant
+resumed_seat: Carrying on with the session that was started at this seat.
+moved_on: The study had moved on in another tab. This is where you are now.
+
+# When something goes wrong
+problem_title: You cannot go on from here
+link_invalid: This link is not valid. Please check that you have all of it, or ask the researcher for a new one.
+already_started: This study has already been started with this link or ID. Please go back to the browser in which you began, or contact the researcher.
+not_open: This study is not taking participants at the moment.
+bad_link_setup: This link does not carry your participant ID. Please open the study from the site that recruited you. If this happens again, tell the researcher.
+problem: Something went wrong. Please reload this page. If this happens again, contact the researcher.
+refused: That answer could not be accepted. Please check it and try again.
+connection_slow: Saving…
+connection_lost: The connection is lost. Your earlier answers are safe. Keep this page open and it will go on by itself.
+connection_busy: The server is busy. Your earlier answers are safe. Keep this page open and it will go on by itself.
+
+# Instructions and quiz
+instructions_title: Instructions
+quiz_title: Check your understanding
+quiz_instructions: The instructions again
+quiz_tries: "Tries left: {count}"
+quiz_retry: Not quite. Please look at the instructions again, and at the marked questions.
+quiz_wrong: This answer was not right.
+quiz_incomplete: Please answer every question.
+quiz_submit: Check my answers
+
+# Single questions
+question_optional: Optional
+question_skip: Skip this question
+question_multiple: Select all that apply.
+question_required: Please give an answer.
+question_number: Please enter one number, without thousands separators.
+question_whole: Please enter a whole number.
+question_minimum: Please enter {minimum} or more.
+question_maximum: Please enter {maximum} or less.
+
+# Choices between two options
+trial: Problem {number} of {count}
+trial_practice: Practice {number} of {count}
+option_left: Left option
+option_right: Right option
+choose: Choose
+description_title: Which option do you prefer?
+description_chance: "{chance} chance"
+
+# Sampling
+sampling_title: Explore the options
+sampling_help: Press an option to draw an outcome from it. This is not your choice yet.
+sampling_help_yoked: Press the highlighted option to draw an outcome from it. This is not your choice yet.
+sampling_keys: "You can also draw with the ← and → keys."
+sampling_draw: Draw
+sampling_outcome: "Draw {number}, {option}: {amount}"
+sampling_last: "Your most recent draw, in case you missed it. {outcome}"
+sampling_drawn: "Draws so far: {count}"
+sampling_needed: "Draws still needed: {count}"
+sampling_remaining: "Draws left: {count}"
+sampling_cost: "Each draw costs {each}. Spent so far: {total}"
+sampling_possible_count: "Possible outcomes: {count}"
+sampling_possible: Possible outcomes
+sampling_history: Drawn so far
+sampling_finish: Make my final choice
+final_title: Your final choice
+final_help: Which option do you want to play? You choose once.
+final_help_practice: Which option would you play? This one is only for practice.
+final_back: Go back and draw more
+estimate_left: How likely is the left option to give {amount}?
+estimate_right: How likely is the right option to give {amount}?
+
+# Probability answers. The last three lines are the words that an entry may use, separated by commas.
+judgment_number: Question {number} of {count}
+judgment_context: The situation
+probability_help: Type a percentage from 0 to 100. You can also write a chance as “… in …” or as a fraction.
+probability_exact: "{percent}, or {part} in {whole}"
+probability_rounded: "{percent}, or about {part} in {whole}"
+probability_impossible: "{percent}: impossible"
+probability_certain: "{percent}: certain"
+probability_reading: "Your answer: {reading}"
+probability_which: Which do you mean?
+probability_pick: Please select what you mean.
+probability_unreadable: Please type a percentage, a fraction, or a chance written as “… in …”.
+probability_range: A probability lies between 0% and 100%.
+probability_in_words: in, out of, of
+probability_one_words: one, a
+# In this order: thousand, million, thousand million. Other forms of a word follow a slash.
+probability_scale_words: thousand, million, billion
+
+# The deck and the viewing
+deck_title: The deck
+deck_start: Show me the cards
+deck_watch: Watch the cards
+deck_shuffling: Shuffling the deck
+deck_drawn: One card is drawn
+viewing_title: A brief look
+viewing_look: I am ready to look
+viewing_dark: Keep your eyes here
+viewing_card: A card lies face down in dim light.
+viewing_missed_title: The look is over
+viewing_missed: The page was reloaded during the look, which can be given only once. Please go on with whatever impression you have.
+wait_title: Please wait for the experimenter
+wait_help: This page will go on by itself.
+
+# The end
+finish_reminder: One step is left, at the bottom of this page.
+finish_title: Last step
+finish_code: Your completion code
+finish_copy: Copy
+finish_copied: Copied
+finish_return: Return to the recruiting site
+finish_close: You can now close this page.
