@@ -1,5 +1,6 @@
 """A validated table of choices, as arrays."""
 
+import math
 from dataclasses import dataclass, fields, replace
 from typing import Literal, Self
 
@@ -37,6 +38,25 @@ class Draws:
     row: Ints
     option: Ints  # 0 is A, 1 is B
     slot: Ints  # the outcome drawn is `outcomes[row, option, slot]`
+
+    def positions(self) -> tuple[Ints, Ints]:
+        """Each draw's place in its own option's sequence, from 0, and that sequence's length."""
+        sequence = self.row * 2 + self.option
+        order = np.argsort(sequence, kind="stable")
+        lengths = np.bincount(sequence)
+        place = np.empty_like(order)
+        place[order] = np.arange(len(order)) - (np.cumsum(lengths) - lengths)[sequence[order]]
+        return place, lengths[sequence]
+
+    def in_earlier_half(self) -> Floats:
+        """How much each draw counts in the earlier half of its option's: 1, 0, or 0.5 for a middle one."""
+        place, length = self.positions()
+        return np.clip(length / 2 - place, 0, 1)
+
+    def tally(self, shape: tuple[int, ...], weights: Floats | None = None) -> Floats:
+        """How often each outcome was drawn, in the `shape` of `Choices.counts`."""
+        cell = np.ravel_multi_index((self.row, self.option, self.slot), shape)
+        return np.bincount(cell, weights, math.prod(shape)).astype(float).reshape(shape)
 
 
 @dataclass(frozen=True)

@@ -75,8 +75,7 @@ def _count_column(table: Table, options: Options, row: int, faulty: Bools) -> tu
 def _count_draws(table: Table, options: Options, draws: Draws, name: str) -> None:
     """Takes counts from the draws, where a choice has any. Counts that were also given must agree."""
     counts = options.counts
-    cell = np.ravel_multi_index((draws.row, draws.option, draws.slot), counts.shape)
-    tally = np.bincount(cell, minlength=counts.size).reshape(counts.shape)
+    tally = draws.tally(counts.shape)
     recorded = np.bincount(draws.row, minlength=len(counts))[:, None, None] > 0
     differing = recorded & (np.abs(counts - tally) > 0)
     if differing.any():
@@ -86,7 +85,7 @@ def _count_draws(table: Table, options: Options, draws: Draws, name: str) -> Non
             row,
             column,
             f"the outcome {options.outcomes[row, option, slot]:.15g} is counted "
-            f"{counts[row, option, slot]:.0f} times, but {name} has it {tally[row, option, slot]} times",
+            f"{counts[row, option, slot]:.0f} times, but {name} has it {tally[row, option, slot]:.0f} times",
         )
     np.copyto(counts, tally, where=recorded)
 

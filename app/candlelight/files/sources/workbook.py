@@ -55,7 +55,8 @@ def _choose(name: str, sheets: list[_Sheet], wanted: Wanted) -> _Sheet:
         raise InvalidInput(f"{name} is empty.")
     best = max(wanted.fit(sheet.headings)[0] for sheet in sheets)
     fitting = [sheet for sheet in sheets if wanted.fit(sheet.headings)[0] == best]
-    fitting = [sheet for sheet in fitting if sheet.texts.height] or fitting
+    if len(wanted.layouts) > 1:  # which kind of table is this? One that has rows
+        fitting = [sheet for sheet in fitting if sheet.texts.height] or fitting
     for layout in wanted.layouts:
         alike = [sheet for sheet in fitting if wanted.fit(sheet.headings)[1] is layout]
         named = [sheet for sheet in alike if plain_heading(sheet.name) == layout.kind] or alike

@@ -1,0 +1,93 @@
+"""The descriptive measures of each choice. NaN marks a choice to which a measure does not apply."""
+
+import numpy as np
+
+from candlelight.core.choices import Bools, Choices, Draws, Floats, Ints, Labels
+
+RARE = 0.2  # the highest probability that a rare outcome may have
+NOISE = 1e-12  # differences below this, relative to the outcomes' size, are ties
+PROBLEM_TYPES = ("risky against safe", "risky against risky", "safe against safe")
+
+
+def _risky(choices: Choices) -> Bools:
+    """(rows, 2): whether each option has more than one outcome."""
+    risky: Bools = (~np.isnan(choices.outcomes)).sum(axis=2) > 1
+    return risky
+
+
+def problem_types(choices: Choices) -> Labels:
+    return Labels(np.array([2, 0, 1])[_risky(choices).sum(axis=1)], PROBLEM_TYPES)
+
+
+def _only(applies: Bools, values: Floats | Bools) -> Floats:
+    return np.where(applies, values, np.nan)
+
+
+def _ratio(above: Floats, below: Floats | Ints) -> Floats:
+    return above / np.where(below > 0, below, np.nan)
+
+
+def _chose_higher(choices: Choices, weights: Floats) -> Floats:
+    """Whether the option with the higher mean under these weights was chosen; ties are left out."""
+    outcomes = np.nan_to_num(choices.outcomes)
+    means = _ratio(np.einsum("ros,ros->ro", outcomes, weights), weights.sum(axis=2))
+    lead = means[:, 0] - means[:, 1]
+    return _only(np.abs(lead) > NOISE * np.abs(outcomes).max(axis=(1, 2)), (lead > 0) == choices.chose_a)
+
+
+def _rare_outcome(choices: Choices) -> tuple[Bools, Ints, Ints]:
+    """Whether each problem has a rare outcome, and its option and slot."""
+    chances = np.where(np.isnan(choices.outcomes), np.inf, choices.probabilities).reshape(len(choices), -1)
+    least = chances.min(axis=1)  # NaN where probabilities were not given
+    alone = (chances <= least[:, None] + NOISE).sum(axis=1) == 1
+    option, slot = np.divmod(chances.argmin(axis=1), choices.outcomes.shape[2])
+    return alone & (least <= RARE + NOISE), option, slot
+
+
+def _switch_rate(draws: Draws, rows: int) -> Floats:
+    follows = draws.row[1:] == draws.row[:-1]
+    switched = follows & (draws.option[1:] != draws.option[:-1])
+    switches = np.bincount(draws.row[1:][switched], minlength=rows).astype(float)
+    return _ratio(switches, np.bincount(draws.row, minlength=rows) - 1)
+
+
+def measures_of(choices: Choices) -> dict[str, Floats]:
+    """By name, a value for each choice. Those that apply to both modes end in the mode's name."""
+    rows = np.arange(len(choices))
+    listed = ~np.isnan(choices.outcomes)
+    draws = choices.counts.sum(axis=2)
+    sampled = choices.experience & (draws.sum(axis=1) > 0)
+    risky = _risky(choices)
+    one_risky = sampled & (risky.sum(axis=1) == 1)
+    has_rare, option, slot = _rare_outcome(choices)
+    rare_count = choices.counts[rows, option, slot]
+    rare_share = _ratio(rare_count, draws[rows, option])
+    found = {
+        "draws": _only(sampled, draws.sum(axis=1)),
+        "draws_a": _only(sampled, draws[:, 0]),
+        "draws_b": _only(sampled, draws[:, 1]),
+        "draws_risky": _only(one_risky, (draws * risky).sum(axis=1)),
+        "draws_safe": _only(one_risky, (draws * ~risky).sum(axis=1)),
+        "never_seen": _only(sampled, (listed & (choices.counts == 0)).any(axis=(1, 2))),
+        "rare_never_seen": _only(sampled & has_rare, rare_count == 0),
+        "sampling_error": _only(sampled & has_rare, rare_share - choices.probabilities[rows, option, slot]),
+        "higher_sample_mean": _only(sampled, _chose_higher(choices, choices.counts)),
+    }
+    if choices.draws is not None:
+        early = choices.draws.in_earlier_half()
+        earlier, later = (choices.draws.tally(choices.counts.shape, share) for share in (early, 1 - early))
+        found["switch_rate"] = _switch_rate(choices.draws, len(choices))
+        found["earlier_half"] = _chose_higher(choices, earlier)
+        found["later_half"] = _chose_higher(choices, later)
+
+    best, worst = slot == 0, slot == listed[rows, option].sum(axis=1) - 1
+    chose_its_option = choices.chose_a == (option == 0)
+    in_both_modes = {
+        "chose_a": choices.chose_a.astype(float),
+        "higher_expected_value": _chose_higher(choices, choices.probabilities),
+        "underweighting": _only(has_rare & (best | worst), chose_its_option == worst),
+    }
+    for name, values in in_both_modes.items():
+        found[f"{name}_description"] = _only(~choices.experience, values)
+        found[f"{name}_experience"] = _only(choices.experience, values)
+    return found

@@ -1,0 +1,147 @@
+"""Jeffrey's rule: the measures and tests of Zhao and Osherson (2010), for any scenario and partition."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from itertools import combinations
+
+import numpy as np
+
+from candlelight.analysis.jeffrey.answers import Answers, tabulate
+from candlelight.analysis.jeffrey.measures import Measure, measures_of, violation_name
+from candlelight.analysis.jeffrey.published import PUBLISHED, WARRANTED
+from candlelight.analysis.jeffrey.results import (
+    Changers,
+    Contrast,
+    Estimates,
+    Group,
+    JeffreyResults,
+    MeasureSummary,
+    ScenarioContrast,
+    Vividness,
+)
+from candlelight.analysis.jeffrey.statistics import independent, paired, share_positive, summarise, tidy
+from candlelight.core.errors import InvalidInput, NotEnoughData, TooLarge
+from candlelight.core.judgments import Judgments
+
+__all__ = ["MAX_COMPARED", "Group", "JeffreyResults", "analyse"]
+
+MAX_GROUPS = 200  # combinations of scenario and group
+MAX_COMPARED = 10  # scenarios that are compared pair by pair
+
+
+def analyse(
+    judgments: Judgments, *, margin: float = 0.05, warranted: Mapping[str, bool] | None = None
+) -> JeffreyResults:
+    """`margin` is that of the equivalence tests. `warranted` says, by scenario, if invariance should hold."""
+    if not 0 < margin < 1:
+        raise InvalidInput(f"The equivalence margin is a probability above 0 and below 1, not {margin}.")
+    pairs = np.unique(judgments.scenario.codes * len(judgments.group.names) + judgments.group.codes)
+    if len(pairs) > MAX_GROUPS:
+        raise TooLarge(
+            f"There are {len(pairs):,} combinations of scenario and group, and the limit is {MAX_GROUPS}."
+        )
+    groups, unfinished, experimental = [], {}, {}
+    for scenario in judgments.scenario.present():
+        everyone = tabulate(judgments.where(judgments.scenario.equals(scenario)))
+        finished = ~np.isnan(everyone.values[:, 1]).all(axis=1)
+        if not finished.all():
+            unfinished[scenario] = int((~finished).sum())
+        answers = everyone.where(finished)
+        experimental[scenario] = answers.where(~answers.control)
+        # A researcher's own scenario may share a built-in name; a finer partition shows that it is not one.
+        built_in = WARRANTED.get(scenario.casefold()) if answers.binary else None
+        expected = (warranted or {}).get(scenario, built_in)
+        for name in answers.group.present():
+            groups.append(_group(scenario, name, answers.where(answers.group.equals(name)), margin, expected))
+    if not groups:
+        raise NotEnoughData("Nobody has yet answered the questions that follow the experience.")
+    return JeffreyResults(margin, groups, _between_scenarios(experimental), unfinished)
+
+
+def _summary(measure: Measure) -> MeasureSummary:
+    summary, undefined = summarise(measure.values), int(measure.undefined.sum())
+    missing = len(measure.values) - summary.n - undefined
+    return MeasureSummary(**asdict(summary), undefined=undefined, missing=missing)
+
+
+def _estimates(answers: Answers, controls: Answers, question: str, margin: float) -> Estimates:
+    before, after, control = answers.before(question), answers.after(question), controls.after(question)
+    return Estimates(
+        summarise(before),
+        summarise(after),
+        summarise(control),
+        paired(before, after, margin),
+        independent(after, control, margin) if len(control) else None,
+    )
+
+
+def _changers(answers: Answers, question: str) -> Changers:
+    before, after = answers.before(question), answers.after(question)
+    distance = np.abs(before - after)
+    moved = tidy(distance) > 0
+    return Changers(share_positive(distance), paired(before[moved], after[moved]))
+
+
+def _vividness(answers: Answers, conditionals: list[str]) -> Vividness:
+    before, after = (
+        np.ptp([phase(q) for q in conditionals], axis=0) for phase in (answers.before, answers.after)
+    )
+    return Vividness(share_positive(after - before), paired(before, after))
+
+
+def _contrasts(answers: Answers, values: dict[str, Measure], margin: float) -> list[Contrast]:
+    first, *others = map(violation_name, answers.cells)
+    pairs: list[tuple[str, str, float | None]] = [("invariance_violation", "converse_movement", None)]
+    pairs += [(first, other, None) for other in others]
+    pairs.append(("total_error", "jeffrey_error", margin))
+    return [
+        Contrast(one, other, paired(values[one].values, values[other].values, within))
+        for one, other, within in pairs
+        if other in values
+    ]
+
+
+def _group(scenario: str, name: str, everyone: Answers, margin: float, warranted: bool | None) -> Group:
+    answers, controls = everyone.where(~everyone.control), everyone.where(everyone.control)
+    values = measures_of(answers)
+    conditionals = [f"G|{cell}" for cell in answers.cells]
+    conversion = {
+        question: share_positive(
+            np.abs(answers.after(question) - answers.before(question))
+            - np.abs(answers.after(question) - answers.after(f"{cell}|G"))
+        )
+        for cell, question in zip(answers.cells, conditionals, strict=True)
+        if f"{cell}|G" in answers.questions
+    }
+    return Group(
+        scenario=scenario,
+        group=name,
+        experimental=len(answers.values),
+        control=len(controls.values),
+        warranted=warranted,
+        measures={measure: _summary(each) for measure, each in values.items()},
+        estimates={
+            question: _estimates(answers, controls, question, margin) for question in answers.questions
+        },
+        changers={question: _changers(answers, question) for question in conditionals},
+        conversion=conversion,
+        vividness=_vividness(answers, conditionals),
+        contrasts=_contrasts(answers, values, margin),
+        published=PUBLISHED.get((scenario.casefold(), name.casefold())) if answers.binary else None,
+        answers=answers,
+        values=values,
+    )
+
+
+def _between_scenarios(scenarios: dict[str, Answers]) -> list[ScenarioContrast]:
+    compared = sorted(scenarios, key=lambda name: name.casefold() not in WARRANTED)[:MAX_COMPARED]
+    values = {name: measures_of(scenarios[name]) for name in compared}
+    contrasts = []
+    for first, second in combinations(compared, 2):
+        ids = (scenarios[first].participant.codes, scenarios[second].participant.codes)
+        shared, here, there = np.intersect1d(*ids, return_indices=True)
+        for measure in ("invariance_violation", "invariance_violation_not_b"):
+            if len(shared) and measure in values[first] and measure in values[second]:
+                test = paired(values[first][measure].values[here], values[second][measure].values[there])
+                contrasts.append(ScenarioContrast(first, second, measure, test))
+    return contrasts

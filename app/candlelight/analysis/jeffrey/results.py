@@ -1,0 +1,122 @@
+"""What the analysis of Jeffrey's rule gives."""
+
+import math
+from dataclasses import asdict, dataclass, fields, is_dataclass
+from typing import Any
+
+from candlelight.analysis.jeffrey.answers import Answers
+from candlelight.analysis.jeffrey.measures import Measure
+from candlelight.analysis.jeffrey.published import Published
+from candlelight.analysis.jeffrey.statistics import Comparison, Share, Summary
+
+
+@dataclass(frozen=True)
+class MeasureSummary(Summary):
+    """`n` counts the values used. `undefined` and `missing` count those left out."""
+
+    undefined: int  # a ratio whose first estimate is 0 and whose second is not
+    missing: int  # an answer that it needs was not given
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """One question's row in the paper's Tables 1 and 2, and its tests."""
+
+    before: Summary
+    after: Summary
+    control: Summary
+    shift: Comparison  # Pr1 - Pr2; for Pr(B) this is the manipulation check
+    against_control: Comparison | None  # Pr2 - control; None where the group has no controls
+
+
+@dataclass(frozen=True)
+class Changers:
+    """Those who entered a different number the second time, and Pr1 - Pr2 among them."""
+
+    changed: Share
+    test: Comparison
+
+
+@dataclass(frozen=True)
+class Vividness:
+    """Whether the conditional probabilities of G lie further apart afterwards."""
+
+    grew: Share
+    test: Comparison  # before - after
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """A paired comparison of two measures: `first` minus `second`."""
+
+    first: str
+    second: str
+    test: Comparison
+
+
+@dataclass(frozen=True)
+class Group:
+    scenario: str
+    group: str
+    experimental: int  # participants
+    control: int
+    warranted: bool | None  # whether invariance ought to hold, where that is known
+    measures: dict[str, MeasureSummary]
+    estimates: dict[str, Estimates]  # by question, as are the next two
+    changers: dict[str, Changers]
+    conversion: dict[str, Share]
+    vividness: Vividness
+    contrasts: list[Contrast]
+    published: Published | None
+    # Per participant in the experimental condition.
+    answers: Answers
+    values: dict[str, Measure]
+
+    @property
+    def label(self) -> str:
+        return f"{self.scenario}, {self.group}" if self.group else self.scenario
+
+    def as_json(self) -> dict[str, Any]:
+        shown = {f.name: getattr(self, f.name) for f in fields(self) if f.name not in ("answers", "values")}
+        who = self.answers.participant
+        columns = {name: measure.values.tolist() for name, measure in self.values.items()}
+        participants = [
+            {"participant": who.names[code]}
+            | {name: None if math.isnan(column[row]) else column[row] for name, column in columns.items()}
+            for row, code in enumerate(who.codes.tolist())
+        ]
+        return {name: _plain(value) for name, value in shown.items()} | {"participants": participants}
+
+
+@dataclass(frozen=True)
+class ScenarioContrast:
+    """A measure in scenario `first` minus that in `second`, among those who answered both."""
+
+    first: str
+    second: str
+    measure: str
+    test: Comparison
+
+
+@dataclass(frozen=True)
+class JeffreyResults:
+    margin: float
+    groups: list[Group]
+    between_scenarios: list[ScenarioContrast]
+    unfinished: dict[str, int]  # by scenario: people left out for giving no answer after the experience
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "groups": [group.as_json() for group in self.groups],
+            "between_scenarios": _plain(self.between_scenarios),
+            "unfinished": self.unfinished,
+            "margin": self.margin,
+        }
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_plain(each) for each in value]
+    return asdict(value) if is_dataclass(value) and not isinstance(value, type) else value
