@@ -1,0 +1,69 @@
+"""The one population of simulated people, behind bots and rehearsals alike."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from pydantic import Field, ValidationInfo, field_validator
+
+from candlelight.core.model import Model, Probability
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+    from candlelight.analysis.crowd import Crowd, Person
+
+Parameter = Literal["alpha", "lambda", "delta_gain", "gamma_gain", "delta_loss", "gamma_loss", "sigma", "c"]
+Spread = Annotated[float, Field(ge=0, le=2)]
+
+# Near the pooled estimates of Aydogan (2017), with the gap confined to gamma.
+_SHARED = {"alpha": 0.85, "lambda": 1.2, "delta_gain": 0.55, "delta_loss": 1.2, "sigma": 1.1}
+_MEDIANS: dict[Any, dict[Any, float]] = {
+    "description": _SHARED | {"gamma_gain": 0.8, "gamma_loss": 0.8},
+    "experience": _SHARED | {"gamma_gain": 0.6, "gamma_loss": 0.5, "c": 2.0},
+}
+
+
+class People(Model):
+    """Simulated people, who follow the two-stage model, and Jeffrey's rule with noise."""
+
+    description: dict[Parameter, float] = _MEDIANS["description"]
+    """The median person's parameters under description. Those left out keep their defaults."""
+    experience: dict[Parameter, float] = _MEDIANS["experience"]
+    """The same under experience, with `c`."""
+    prior: Literal["diffuse", "ignorance", "carnap"] = "carnap"
+    """How they turn draws into beliefs."""
+    spread: Spread = 0.2
+    """How much people differ: the standard deviation of each parameter's logarithm (half that for `alpha`).
+    A person stands equally far from the median in both modes."""
+    draws: Annotated[float, Field(ge=2, le=1000)] = 14
+    """The median number of draws per choice, when sampling is free."""
+    judgment_noise: Spread = 0.35
+    """The standard deviation of a probability judgment, in log odds."""
+    steady: Probability = 0.45
+    """The chance of repeating a conditional probability exactly, where the evidence leaves it unchanged."""
+    drop_out: Probability = 0.08
+    """The share who leave before the end. Bots finish unless told otherwise."""
+    inattentive: Probability = 0.0
+    """The share of bots that fail quizzes and attention checks."""
+
+    @field_validator("description", "experience")
+    @classmethod
+    def _complete(cls, given: dict[Parameter, float], info: ValidationInfo) -> dict[Parameter, float]:
+        defaults = _MEDIANS[info.field_name]
+        for name, value in given.items():
+            if name not in defaults:
+                raise ValueError(f"'{name}' has no part in {info.field_name}")
+            if abs(value) > 1000 or (value <= 0 and name != "c"):
+                raise ValueError(
+                    f"'{name}' must be {'at least -1000' if name == 'c' else 'above 0'}, and at most 1000"
+                )
+        return defaults | given
+
+    def draw(self, size: int, rng: "Generator") -> "Crowd":
+        from candlelight.analysis.crowd import Crowd  # the serving process has no use for NumPy
+
+        return Crowd(self, size, rng)
+
+    def person(self, seed: int | str) -> "Person":
+        from candlelight.analysis.crowd import Person
+
+        return Person(self, seed)

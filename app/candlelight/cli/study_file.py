@@ -1,0 +1,68 @@
+"""`candlelight study`: the commands that work on a study file alone."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from candlelight.cli.output import AsJson, print_json
+from candlelight.core.errors import InvalidInput
+
+commands = typer.Typer(help="Write, check and open studies.", no_args_is_help=True)
+
+
+def register(app: typer.Typer) -> None:
+    app.add_typer(commands, name="study")
+
+
+@commands.command()
+def new(template: Annotated[str | None, typer.Argument(help="Leave it out to list them.")] = None) -> None:
+    """Print a commented study file to start from."""
+    from candlelight.design import templates
+    from candlelight.tasks.task import suggest
+
+    known = templates()
+    if template is None:
+        for name, text in known.items():
+            print(f"{name:20}{text.partition(chr(10))[0].removeprefix('# ')}")
+    elif template in known:
+        typer.echo(known[template].encode(), nl=False)  # as bytes, so that a redirect saves UTF-8
+    else:
+        raise InvalidInput(f"There is no template '{template}'. {suggest(template, list(known))}")
+
+
+@commands.command()
+def check(file: Path, as_json: AsJson = False) -> None:
+    """Validate a study file, and show its cells."""
+    from candlelight.design import load_file
+
+    design = load_file(file)
+    total = sum(arm.weight for arm in design.arms)
+    cells = [(cell.name, cell.weight / total, len(design.plan(cell, ""))) for cell in design.cells()]
+    if as_json:
+        listed = [{"name": name, "share": share, "steps": steps} for name, share, steps in cells]
+        print_json({"slug": design.slug, "cells": listed})
+        return
+    print(f"{file.name} is a valid study: {design.slug}")
+    for name, share, steps in cells:
+        print(f"  {name}: {share:.0%} of participants, {steps} steps")
+
+
+@commands.command()
+def schema() -> None:
+    """Print the study file's JSON Schema, for an editor to check and complete against."""
+    from candlelight import design
+
+    print_json(design.schema())
+
+
+@commands.command()
+def strings(language: Annotated[str, typer.Argument(help="en or de.")] = "en") -> None:
+    """Print every standard participant-facing text, ready to translate and paste into a study file."""
+    import sys
+
+    from ruamel.yaml import YAML
+
+    from candlelight.design.strings import standard_strings
+
+    YAML().dump({"strings": standard_strings(language)}, sys.stdout.buffer)

@@ -1,0 +1,34 @@
+"""What a typical person believes in a Jeffrey scenario. Simulated people scatter around it."""
+
+from typing import Self
+
+from pydantic import model_validator
+
+from candlelight.core.model import Model, Probability
+
+
+def cell_codes(cells: int) -> list[str]:
+    """The partition's cells as the judgments table names them."""
+    return ["B", "~B"] if cells == 2 else [f"B{number}" for number in range(1, cells + 1)]
+
+
+class Outlook(Model):
+    """A typical person's probabilities, with a value for each cell of the partition."""
+
+    before: tuple[Probability, ...]
+    """Probability of each cell before the evidence."""
+    after: tuple[Probability, ...]
+    """Probability of each cell after the evidence."""
+    event_before: tuple[Probability, ...]
+    """Probability of the event given each cell, before the evidence."""
+    event_after: tuple[Probability, ...] | None = None
+    """The same after the evidence. Left out, it does not change."""
+
+    @model_validator(mode="after")
+    def _coherent(self) -> Self:
+        lists = (self.before, self.after, self.event_before, self.event_after or self.event_before)
+        if len({len(values) for values in lists}) > 1:
+            raise ValueError("each list needs one value for each cell of the partition")
+        if any(abs(sum(cells) - 1) > 0.011 for cells in (self.before, self.after)):
+            raise ValueError("'before' and 'after' must each add up to 1")
+        return self

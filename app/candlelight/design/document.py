@@ -1,0 +1,141 @@
+"""A study file's YAML as plain data, with the line of every setting."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml.composer import MaxDepthExceededError
+from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+
+from candlelight.core.errors import InvalidInput
+
+MAX_CHARACTERS = 300_000
+MAX_DEPTH = 20
+# Aliases count each time they are used.
+MAX_VALUES = 100_000
+MAX_TEXT = 2_000_000
+_MISTAKES_SHOWN = 20
+
+Place = tuple[str | int, ...]
+
+
+@dataclass(frozen=True)
+class Mistake:
+    line: int
+    place: str  # as in "blocks[2].rule", counting from 1
+    message: str
+
+    def __str__(self) -> str:
+        return f"line {self.line}{', ' if self.place else ''}{self.place}: {self.message}"
+
+
+class StudyFileError(InvalidInput):
+    def __init__(self, mistakes: Sequence[Mistake]) -> None:
+        self.mistakes = sorted(dict.fromkeys(mistakes), key=lambda mistake: mistake.line)[:_MISTAKES_SHOWN]
+        super().__init__(self.mistakes)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.mistakes))
+
+
+def _refuse(line: int, message: str) -> StudyFileError:
+    return StudyFileError([Mistake(line, "", message)])
+
+
+class Document:
+    """Scalars stay as typed, so that an answer such as `1.50`, `007` or `no` is not rewritten.
+
+    The models turn them into numbers where a number is meant.
+    """
+
+    def __init__(self, source: str) -> None:
+        self._lines: dict[Place, int] = {}
+        self._values = self._text = 0
+        root = _compose(source)
+        if not isinstance(root, MappingNode):
+            raise _refuse(1, "a study file is a list of 'setting: value' lines. Start from a template.")
+        self.data: dict[str, Any] = self._plain(root, ())
+
+    def mistake(self, place: Place, message: str) -> Mistake:
+        """At the deepest part of `place` that the file has. Parts that it lacks are passed over."""
+        found: Place = ()
+        for part in place:
+            if (*found, part) in self._lines:
+                found = (*found, part)
+        path = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part[:60]}" for part in found)
+        return Mistake(self._lines.get(found, 1), path.removeprefix("."), message)
+
+    def _plain(self, node: Node, place: Place, depth: int = 0) -> Any:
+        line = node.start_mark.line + 1
+        self._lines.setdefault(place, line)
+        self._values += 1
+        if depth > MAX_DEPTH or self._values > MAX_VALUES or self._text > MAX_TEXT:
+            raise _refuse(
+                line,
+                f"with its aliases written out, the file passes the limit of {MAX_VALUES:,} values, "
+                f"{MAX_TEXT:,} characters or {MAX_DEPTH} levels.",
+            )
+        if not str(node.tag).startswith("tag:yaml.org,2002:"):
+            raise _refuse(line, "text that starts with ! needs quotation marks around it.")
+        if isinstance(node, SequenceNode):
+            return [self._plain(item, (*place, index), depth + 1) for index, item in enumerate(node.value)]
+        if isinstance(node, MappingNode):
+            return self._mapping(node, place, depth + 1)
+        self._text += len(node.value)
+        if "\0" in node.value or any("\ud800" <= sign <= "\udfff" for sign in node.value):
+            raise _refuse(line, "this escape does not stand for a character that can be shown.")
+        return None if node.tag == "tag:yaml.org,2002:null" else node.value
+
+    def _mapping(self, node: MappingNode, place: Place, depth: int) -> dict[str, Any]:
+        merged: dict[str, Any] = {}
+        own: dict[str, Any] = {}
+        for key_node, value in node.value:
+            line = key_node.start_mark.line + 1
+            key = self._plain(key_node, place, depth)
+            if not isinstance(key, str):
+                raise _refuse(line, "a setting needs a name. Text that starts with { needs quotation marks.")
+            if key in own:
+                raise _refuse(line, f"'{key[:60]}' is set twice. Remove one.")
+            if key == "<<" and isinstance(value, MappingNode):
+                merged |= self._plain(value, place, depth)
+                continue
+            self._lines[(*place, key)] = line
+            own[key] = self._plain(value, (*place, key), depth)
+        # An empty setting takes its default. In {braces} it is kept: it is often the rest of a text.
+        return {key: value for key, value in (merged | own).items() if value is not None or node.flow_style}
+
+
+def _compose(source: str) -> Node | None:
+    if len(source) > MAX_CHARACTERS:
+        raise _refuse(1, f"the file is over {MAX_CHARACTERS:,} characters. Put long lists in a spreadsheet.")
+    yaml = YAML(typ="safe", pure=True)
+    yaml.max_depth = MAX_DEPTH
+    try:
+        root: Node | None = yaml.compose(source)
+    except MaxDepthExceededError as error:
+        raise _refuse(error.problem_mark.line + 1, f"settings are nested over {MAX_DEPTH} deep.") from None
+    except (YAMLError, AssertionError, ValueError) as error:  # ruamel asserts the %YAML version
+        raise _refuse(*_syntax(error, source)) from None
+    return root
+
+
+def _syntax(error: Exception, source: str) -> tuple[int, str]:
+    mark = getattr(error, "problem_mark", None)
+    line = mark.line + 1 if mark else source.count("\n", 0, getattr(error, "position", 0)) + 1
+    problem = str(getattr(error, "problem", None) or error).splitlines()[0][:200]
+    if "'\\t'" in problem:
+        return line, "YAML does not allow tabs here. Indent with spaces."
+    opened = getattr(error, "context_mark", None)
+    since = f" (in what starts on line {opened.line + 1})" if opened and opened.line + 1 != line else ""
+    advice = "Check the indentation, and put quotation marks around text that has a colon."
+    return line, f"this is not valid YAML: {problem}{since}. {advice}"
+
+
+def parse(source: str) -> Any:
+    """The file with its comments and layout, for editing it."""
+    Document(source)
+    try:
+        return YAML().load(source)
+    except (YAMLError, ValueError) as error:  # such as a date that does not exist
+        raise _refuse(*_syntax(error, source)) from None

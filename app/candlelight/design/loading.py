@@ -1,0 +1,160 @@
+"""From a study file and the files beside it to a `Design`."""
+
+import base64
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from charset_normalizer import from_bytes
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from candlelight.core.assets import TEMPLATES
+from candlelight.core.errors import InvalidInput, TooLarge
+from candlelight.design.consistency import objections, string_objections
+from candlelight.design.document import MAX_CHARACTERS, Document, Place, StudyFileError
+from candlelight.design.explanation import explain
+from candlelight.design.settings import StudyFile
+from candlelight.design.strings import standard_strings
+from candlelight.design.study import Design
+from candlelight.tasks.task import Objection
+from candlelight.tasks.wording import image_names
+
+MAX_FILE_BYTES = 5_000_000
+MAX_IMAGE_BYTES = 500_000  # a copy goes into every step that shows it
+MAX_FILE_USES = 40
+_IMAGE_TYPES = {
+    ".png": "png",
+    ".jpg": "jpeg",
+    ".jpeg": "jpeg",
+    ".gif": "gif",
+    ".webp": "webp",
+    ".svg": "svg+xml",
+}
+
+
+def templates() -> dict[str, str]:
+    paths = sorted((TEMPLATES / "studies").glob("*.yaml"), key=lambda path: path.stem)
+    return {path.stem: path.read_text(encoding="utf-8") for path in paths}
+
+
+def referenced_files(source: str) -> list[str]:
+    """The spreadsheets and pictures that a study file needs from beside it."""
+    names = (name for _, name in _references(Document(source).data, ()))
+    return sorted({name for name in names if _is_beside(name)})
+
+
+def read_source(path: Path) -> str:
+    if path.stat().st_size > 4 * MAX_CHARACTERS:
+        raise TooLarge(f"{path.name} is over {MAX_CHARACTERS:,} characters.")
+    text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    if text is None:
+        raise InvalidInput(f"{path.name} is not text. Save it as UTF-8.")
+    return str(text)
+
+
+def files_beside(path: Path, source: str) -> dict[str, bytes]:
+    """The files that `source` names, where they exist, cut off just past the size limit."""
+    files = {}
+    for name in referenced_files(source):
+        if (beside := path.parent / name).is_file():
+            with beside.open("rb") as file:
+                files[name] = file.read(MAX_FILE_BYTES + 1)
+    return files
+
+
+def load_file(path: str | Path) -> Design:
+    source = read_source(Path(path))
+    return load(source, files_beside(Path(path), source))
+
+
+def load(source: str, files: Mapping[str, bytes] | None = None) -> Design:
+    """Raises `StudyFileError` with the mistakes of the first stage that finds any."""
+    document, files = Document(source), files or {}
+
+    def check(found: Iterable[Objection]) -> None:
+        if mistakes := [document.mistake(place, message) for place, message in found]:
+            raise StudyFileError(mistakes)
+
+    _name_blocks(document.data.get("blocks"))
+    try:
+        study = StudyFile.model_validate(document.data)
+    except ValidationError as error:
+        raise StudyFileError([document.mistake(*explain(each)) for each in _causes(error)]) from None
+    strings, references = standard_strings(study.locale), list(_references(document.data, ()))
+    check([*string_objections(study.strings, strings), *_file_objections(references, files)])
+    problems = {}
+    for name, problem_set in study.problems.items():
+        try:
+            problems[name] = problem_set.resolve(name, files)
+        except InvalidInput as error:
+            check([(("problems", name, "file"), str(error))])
+    limit = study.time_limit_minutes or math.ceil(2 + 2 * study.minutes + 2 * math.sqrt(study.minutes))
+    resolved = {
+        "problems": problems,
+        "strings": strings | study.strings,
+        "images": {name: _inline(name, files[name]) for place, name in references if place[-1] != "file"},
+        "time_limit_minutes": limit,
+    }
+    design = Design.model_validate(dict(study) | resolved)
+    check(objections(design))
+    return design
+
+
+def _causes(error: ValidationError) -> list[ErrorDetails]:
+    """A misspelt setting is one mistake, not an unknown setting and a missing one."""
+    errors = error.errors()
+    misspelt = {each["loc"][:-1] for each in errors if each["type"] == "extra_forbidden"}
+    return [each for each in errors if each["type"] != "missing" or each["loc"][:-1] not in misspelt][:100]
+
+
+def _name_blocks(blocks: Any) -> None:
+    if not isinstance(blocks, list):
+        return
+    seen: Counter[str] = Counter()
+    for block in blocks:
+        if (
+            isinstance(block, dict)
+            and block.get("name") is None
+            and isinstance(kind := block.get("type"), str)
+        ):
+            seen[kind] += 1
+            block["name"] = kind if seen[kind] == 1 else f"{kind}-{seen[kind]}"
+
+
+def _references(value: Any, place: Place) -> Iterator[tuple[Place, str]]:
+    if isinstance(value, str):
+        names = [value.strip()] if place[-1] in ("file", "image") else image_names(value)
+        yield from ((place, name) for name in names)
+    elif isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _references(item, (*place, key))
+
+
+def _is_beside(name: str) -> bool:
+    return PureWindowsPath(name).name == name and 0 < len(name.encode()) < 200  # knows both kinds of slash
+
+
+def _file_objections(references: list[tuple[Place, str]], files: Mapping[str, bytes]) -> Iterator[Objection]:
+    for number, (place, name) in enumerate(references, 1):
+        is_image = place[-1] != "file"
+        limit = MAX_IMAGE_BYTES if is_image else MAX_FILE_BYTES
+        if not _is_beside(name):
+            yield (
+                place,
+                f"'{name[:80]}' must be the plain name of a file beside the study file, not an address.",
+            )
+        elif name not in files:
+            yield place, f"the file '{name}' is missing. Put it beside the study file, or upload it."
+        elif is_image and Path(name).suffix.lower() not in _IMAGE_TYPES:
+            yield place, f"'{name}' must be a picture: {', '.join(_IMAGE_TYPES)}."
+        elif len(files[name]) > limit:
+            yield place, f"'{name}' is over the limit of {limit // 1000:,} KB."
+        elif number > MAX_FILE_USES:
+            yield place, f"a study can use files in at most {MAX_FILE_USES} places."
+
+
+def _inline(name: str, content: bytes) -> str:
+    return f"data:image/{_IMAGE_TYPES[Path(name).suffix.lower()]};base64,{base64.b64encode(content).decode()}"

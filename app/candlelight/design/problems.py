@@ -1,0 +1,99 @@
+"""The four ways in which a study file gives a set of problems."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from candlelight.core.errors import InvalidInput
+from candlelight.core.model import Line, Model, Name
+from candlelight.core.prospects import MAX_AMOUNT, MAX_PROBLEMS, Problem, Prospect, read_probability
+from candlelight.design.generator import Generator
+
+# Hertwig, Barron, Weber and Erev (2004). Each option pays the amount with that probability, and otherwise 0.
+_CLASSIC = [
+    ((4, 0.8), (3, 1)),
+    ((4, 0.2), (3, 0.25)),
+    ((-3, 1), (-32, 0.1)),
+    ((-3, 1), (-4, 0.8)),
+    ((32, 0.1), (3, 1)),
+    ((32, 0.025), (3, 0.25)),
+]
+
+Amount = Annotated[float, Field(ge=-MAX_AMOUNT, le=MAX_AMOUNT)]
+Chance = Annotated[float, BeforeValidator(read_probability, json_schema_input_type=float | str)]
+Pairs = list[tuple[Amount, Chance]]
+
+
+def _as_pairs(value: object) -> object:
+    if isinstance(value, str):
+        return [(value, 1)]
+    if not (isinstance(value, list) and all(isinstance(pair, list) and len(pair) == 2 for pair in value)):
+        raise ValueError("write a sure amount, or [amount, probability] pairs as in [[4, 0.8], [0, 0.2]]")
+    return value
+
+
+Option = Annotated[
+    Pairs,
+    BeforeValidator(_as_pairs, json_schema_input_type=Pairs | Amount),
+    AfterValidator(lambda pairs: Prospect.of(pairs).pairs()),
+]
+
+
+class ListedProblem(Model):
+    """A problem written in the study file."""
+
+    name: Name | None = None
+    """Names it in the results. Left out, it is the set's name and a number."""
+    a: Option
+    """A sure amount, or `[amount, probability]` pairs. A probability reads `0.25`, `25%` or `1/4`."""
+    b: Option
+    """The other option."""
+
+
+class ProblemSet(Model):
+    """A set of problems, given by exactly one of these settings."""
+
+    listed: Annotated[list[ListedProblem], Field(min_length=1, max_length=MAX_PROBLEMS)] | None = Field(
+        None, alias="list"
+    )
+    """The problems themselves."""
+    file: Line | None = None
+    """A spreadsheet beside the study file, with the columns `problem`, `a_x1`, `a_p1`, `a_x2`, `a_p2` ...
+    `b_x1`, `b_p1` ... for as many outcomes as there are."""
+    generate: Generator | None = None
+    """Problems from a seeded generator."""
+    classic: bool = False
+    """The six problems of Hertwig, Barron, Weber and Erev (2004). They are too few to fit the model."""
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if sum(map(bool, (self.listed, self.file, self.generate, self.classic))) != 1:
+            raise ValueError("give exactly one of 'list', 'file', 'generate' and 'classic'")
+        return self
+
+    def resolve(self, name: str, files: Mapping[str, bytes]) -> list[Problem]:
+        if self.file:
+            from candlelight.files.problems import read_problems  # loads polars
+
+            return read_problems((self.file, files[self.file]))
+        if self.generate:
+            return [p.model_copy(update={"name": f"{name}-{p.name}"}) for p in self.generate.problems()]
+        if self.classic:
+            return [
+                Problem(name=f"classic-{number}", a=_or_nothing(*a), b=_or_nothing(*b))
+                for number, (a, b) in enumerate(_CLASSIC, 1)
+            ]
+        problems = [
+            Problem(name=listed.name or f"{name}-{number}", a=Prospect.of(listed.a), b=Prospect.of(listed.b))
+            for number, listed in enumerate(self.listed or (), 1)
+        ]
+        for problem_name, count in Counter(problem.name for problem in problems).items():
+            if count > 1:
+                raise InvalidInput(f"{count} problems are called '{problem_name}'. Give each its own name.")
+        return problems
+
+
+def _or_nothing(amount: float, probability: float) -> Prospect:
+    return Prospect.of([(amount, probability), (0, 1 - probability)])

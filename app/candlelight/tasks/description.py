@@ -1,0 +1,89 @@
+"""A choice between two options whose outcomes and probabilities are shown."""
+
+import math
+from collections.abc import Generator, Iterator, Sequence
+from typing import Any, Literal
+
+from candlelight.core.prospects import Problem, Prospect
+from candlelight.tasks.actions import OnSide, read_action, speed_flag
+from candlelight.tasks.base import Context, Event, Json, Transition
+from candlelight.tasks.choice import ChoiceBlock, ChoiceStep
+from candlelight.tasks.player import Player
+from candlelight.tasks.task import Objection, Planning, Study, Task
+from candlelight.tasks.wording import Wording
+
+Format = Literal["percentages", "frequencies", "icons"]
+_LARGEST_TOTAL = {"frequencies": 10**7, "icons": 1000}
+
+
+def describe(prospect: Prospect, format: Format, total: int, wording: Wording) -> Json:
+    """One option as the page shows it. Frequencies are out of `total`."""
+    outcomes = []
+    for (outcome, probability), count in zip(prospect.pairs(), prospect.frequencies(total), strict=True):
+        if format == "percentages":
+            chance = wording.percentage(probability)
+        else:
+            chance = wording.text("text_frequency", count=wording.count(count), total=wording.count(total))
+        icons = count if format == "icons" else None
+        outcomes.append({"amount": wording.amount(outcome), "chance": chance, "icons": icons})
+    return {"outcomes": outcomes, "icon_total": total if format == "icons" else None}
+
+
+def _total(problem: Problem) -> int:
+    """One denominator for both options, to compare them by: 100 or a small multiple, if that is exact."""
+    least = math.lcm(problem.a.denominator(), problem.b.denominator())
+    return round_total if (round_total := math.lcm(least, 100)) <= 1000 else least
+
+
+class DescriptionStep(ChoiceStep):
+    kind: Literal["description"] = "description"
+    format: Format
+    shown: tuple[Json, Json]  # A, then B
+    fast_ms: int
+    sampling: str | None = None  # set where the options describe someone's draws
+
+    def view(self, state: Json, page: str) -> Json:
+        options = [self.shown[self.across(side)] for side in (0, 1)]
+        return {"trial": self._trial_view(), "format": self.format, "options": options}
+
+    def decide(self, state: Json, action: Json, context: Context) -> Json:
+        return {"type": "choose", "option": self.across(read_action(action, OnSide, "choose").side)}
+
+    def evolve(self, state: Json, event: Event) -> Transition:
+        return Transition(None, flags=self._check_flag(event) | speed_flag(event, self.fast_ms))
+
+    def play(self, person: Player, view: Json) -> Generator[Json, Json, None]:
+        yield {"type": "choose", "side": self.across(0 if person.chooses_a(self.problem) else 1)}
+
+    def rows(self, events: Sequence[Event]) -> Iterator[tuple[str, Json]]:
+        details = {"mode": "description", "format": self.format, "sampling": self.sampling}
+        return (self._choice_row(event, details) for event in events)
+
+
+class DescriptionBlock(ChoiceBlock):
+    """Decisions from description."""
+
+    type: Literal["description"]
+    format: Format = "percentages"
+    """How probabilities are shown: 80%, 80 in 100, or an array of icons."""
+
+    def _step(self, planning: Planning, problem: Problem, place: dict[str, Any]) -> DescriptionStep:
+        total = 100 if self.format == "percentages" else _total(problem)
+        a, b = (describe(option, self.format, total, planning.study.wording) for option in problem.options)
+        return DescriptionStep(
+            problem=problem, format=self.format, shown=(a, b), fast_ms=planning.study.fast_ms, **place
+        )
+
+    def objections(self, study: Study) -> Iterator[Objection]:
+        yield from super().objections(study)
+        if largest := _LARGEST_TOTAL.get(self.format):
+            for problem in self._shown(study):
+                if _total(problem) > largest:
+                    yield (
+                        ("format",),
+                        f"problem '{problem.name}' cannot be shown exactly as {self.format} out of "
+                        f"{largest:,} or fewer. Round its probabilities, or use percentages.",
+                    )
+
+
+TASK = Task(blocks=[DescriptionBlock], steps=[DescriptionStep])

@@ -1,0 +1,176 @@
+"""Probability judgments before and after uncertain evidence, as in Zhao and Osherson (2010)."""
+
+from abc import abstractmethod
+from collections.abc import Generator, Iterator, Sequence
+from typing import Literal
+
+from pydantic import Field
+
+from candlelight.core.model import Line, Name
+from candlelight.core.outlook import Outlook, cell_codes
+from candlelight.tasks.actions import ProbabilityAnswer, read_action, speed_flag
+from candlelight.tasks.base import Context, Event, Json, Step, Transition
+from candlelight.tasks.instructions import InstructionsStep
+from candlelight.tasks.player import Player
+from candlelight.tasks.task import RT, Block, Column, Objection, Planning, Study, Task, unknown
+from candlelight.tasks.wording import Wording
+
+
+class JudgmentStep(Step):
+    kind: Literal["judgment"] = "judgment"
+    scenario: str
+    group: str
+    condition: Literal["experimental", "control"]
+    phase: int
+    question: str
+    text: str
+    context_html: str | None
+    number: int
+    count: int
+    fast_ms: int
+    outlook: Outlook
+
+    @property
+    def analysed(self) -> bool:
+        return True
+
+    def view(self, state: Json, page: str) -> Json:
+        return {
+            "question": self.text,
+            "context_html": self.context_html,
+            "number": self.number,
+            "count": self.count,
+        }
+
+    def decide(self, state: Json, action: Json, context: Context) -> Json:
+        return read_action(action, ProbabilityAnswer, "judge").model_dump()
+
+    def evolve(self, state: Json, event: Event) -> Transition:
+        return Transition(None, flags=speed_flag(event, self.fast_ms))
+
+    def play(self, person: Player, view: Json) -> Generator[Json, Json, None]:
+        probability = person.judgment(self.scenario, self.outlook, self.phase, self.question)
+        yield {"type": "judge", "probability": probability, "entry": f"{probability * 100:g}%"}
+
+    def rows(self, events: Sequence[Event]) -> Iterator[tuple[str, Json]]:
+        asked = self.model_dump(include={"scenario", "group", "condition", "phase", "question"})
+        for event in events:
+            answer = {"probability": event.record["probability"], "entry": event.record["entry"]}
+            yield "judgments", asked | answer | {"position": self.number, "rt_ms": event.rt_ms}
+
+
+def standard_questions(
+    wording: Wording, event: str, not_event: str | None, partition: Sequence[str]
+) -> dict[str, str]:
+    """Questions by their code. The converse ones are asked where the event's opposite has been worded."""
+    cells = dict(zip(cell_codes(len(partition)), partition, strict=True))
+    judged = {code: cell for code, cell in cells.items() if code != "~B"}
+    questions = {
+        code: wording.text("text_question", event=text) for code, text in ({"G": event} | judged).items()
+    }
+    pairs = {f"G|{code}": (event, cell) for code, cell in cells.items()}
+    if not_event:
+        for code, cell in judged.items():
+            pairs |= {f"{code}|G": (cell, event), f"{code}|~G": (cell, not_event)}
+    return questions | {
+        code: wording.text("text_conditional_question", event=text, given=given)
+        for code, (text, given) in pairs.items()
+    }
+
+
+class JeffreyBlock(Block):
+    """The procedure that all scenarios share: setting, questions, evidence, and the questions again."""
+
+    control_arms: list[Name] = Field([])
+    """The arms that answer only once, after the evidence."""
+    questions: dict[str, Line] = Field({})
+    """Your own wording for any question, by its code: `G`, `B`, `G|B`, `G|~B`, `B|G`, `B|~G`, or `B1`, `G|B1`
+    and so on for a finer partition."""
+
+    @abstractmethod
+    def warrants_invariance(self) -> bool: ...
+
+    @abstractmethod
+    def outlook(self, group: str) -> Outlook:
+        """What typical people believe, when given that version of the evidence."""
+
+    @abstractmethod
+    def _standard_questions(self, wording: Wording) -> dict[str, str]: ...
+
+    @abstractmethod
+    def _setting(self, planning: Planning, group: str) -> Iterator[Step]: ...
+
+    @abstractmethod
+    def _evidence(self, planning: Planning, group: str) -> Step: ...
+
+    def _reminder(self, group: str, phase: int) -> str | None:
+        """Markdown to keep readable beside the questions."""
+        return None
+
+    def asked(self, wording: Wording) -> dict[str, str]:
+        return self._standard_questions(wording) | self.questions
+
+    def steps(self, planning: Planning) -> Iterator[Step]:
+        wording, chance = planning.study.wording, planning.chance(self.name)
+        group, control = planning.levels.get(self.name, ""), planning.arm in self.control_arms
+        questions = list(self.asked(wording).items())
+        first = second = chance.sample(questions, len(questions))
+        while second == first:
+            second = chance.sample(questions, len(questions))
+        yield from self._setting(planning, group)
+        if not control:
+            yield from self._round(planning, group, 1, first)
+        yield self._evidence(planning, group)
+        if not control:
+            yield InstructionsStep(
+                stage=f"{self.name}: round 2", html=wording.html(wording.text("text_again"))
+            )
+        yield from self._round(planning, group, 2, second)
+
+    def objections(self, study: Study) -> Iterator[Objection]:
+        yield from super().objections(study)
+        yield from unknown("control_arms", self.control_arms, study.arm_names, "arm")
+        codes = list(self._standard_questions(study.wording))
+        yield from unknown("questions", list(self.questions), codes, "question")
+
+    def _round(
+        self, planning: Planning, group: str, phase: int, questions: list[tuple[str, str]]
+    ) -> Iterator[Step]:
+        reminder = self._reminder(group, phase)
+        for number, (code, text) in enumerate(questions, 1):
+            yield JudgmentStep(
+                stage=f"{self.name}: round {phase}",
+                scenario=self.name,
+                group=group,
+                condition="control" if planning.arm in self.control_arms else "experimental",
+                phase=phase,
+                question=code,
+                text=text,
+                context_html=reminder and planning.study.wording.html(reminder),
+                number=number,
+                count=len(questions),
+                fast_ms=planning.study.fast_ms,
+                outlook=self.outlook(group),
+            )
+
+
+TASK = Task(
+    steps=[JudgmentStep],
+    tables={
+        "judgments": {
+            "scenario": Column("text", "The scenario."),
+            "group": Column(
+                "text", "The card's colour, or the version of the evidence; empty if there is one."
+            ),
+            "condition": Column("text", "experimental (asked twice) or control (asked once)."),
+            "phase": Column("integer", "1 before the evidence, 2 after it."),
+            "question": Column(
+                "text", "G is the event, B a cell of the partition; | is 'given', ~ is 'not'."
+            ),
+            "probability": Column("number", "The answer, from 0 to 1."),
+            "entry": Column("text", "The answer as typed."),
+            "position": Column("integer", "The question's place in its round, from 1."),
+            "rt_ms": RT,
+        }
+    },
+)

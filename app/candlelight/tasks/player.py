@@ -1,0 +1,25 @@
+"""What steps ask of a simulated person. `analysis.people.Person` is one."""
+
+from collections.abc import Sequence
+from random import Random
+from typing import Protocol
+
+from candlelight.core.outlook import Outlook
+from candlelight.core.prospects import Problem
+
+
+class Player(Protocol):
+    chance: Random  # for answers that no model speaks of
+    attentive: bool  # passes quizzes and attention checks
+
+    def sample_sizes(self, minimum: int, minimum_total: int, maximum: int) -> tuple[int, int]: ...
+
+    def switches(self) -> bool: ...
+
+    def chooses_a(
+        self, problem: Problem, counts: Sequence[Sequence[int]] | None = None, disclosed: str = ""
+    ) -> bool: ...
+
+    def estimate(self, drawn: int, total: int, possible: int) -> float: ...
+
+    def judgment(self, scenario: str, outlook: Outlook, phase: int, question: str) -> float: ...

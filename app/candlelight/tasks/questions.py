@@ -1,0 +1,194 @@
+"""Demographic and free-text questions, and attention checks."""
+
+import math
+from collections.abc import Generator, Iterator, Sequence
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from candlelight.core.errors import InvalidInput
+from candlelight.core.model import Line, Model, Name
+from candlelight.tasks.actions import Action, Typed, read_action
+from candlelight.tasks.base import Context, Event, Json, Step, Transition
+from candlelight.tasks.player import Player
+from candlelight.tasks.task import BLOCK, RT, Block, Column, Objection, Planning, Study, Task, suggest
+
+_SHOWN = {
+    "single": {"options"},
+    "multiple": {"options"},
+    "number": {"minimum", "maximum", "whole"},
+    "text": {"max_length", "long"},
+}
+
+
+class Question(Model):
+    """One question, on a page of its own."""
+
+    name: Name
+    """Names the question in the exports."""
+    text: Line
+    """The question."""
+    help: Line | None = None
+    """Smaller text under it."""
+    format: Literal["single", "multiple", "number", "text"] = "single"
+    """One of the options, several of them, a number, or free text."""
+    options: Annotated[list[Line], Field(max_length=300)] = Field([])
+    """The answers on offer, in order."""
+    correct: Line | None = None
+    """Makes a `single` question an attention check: any other answer is flagged as `failed_check`."""
+    optional: bool = False
+    """Whether it may be skipped."""
+    minimum: float | None = None
+    """The smallest number accepted."""
+    maximum: float | None = None
+    """The largest number accepted."""
+    whole: bool = False
+    """Whether only whole numbers are accepted."""
+    max_length: Annotated[int, Field(ge=1, le=5000)] = 2000
+    """The longest text accepted, in characters."""
+    long: bool = False
+    """Whether the text box has several lines."""
+
+    @model_validator(mode="after")
+    def _answerable(self) -> Self:
+        has_options = "options" in _SHOWN[self.format]
+        if has_options and len(set(self.options)) < max(2, len(self.options)):
+            raise ValueError("give at least two 'options', all different, or set 'format' to number or text")
+        if self.options and not has_options:
+            raise ValueError(f"a {self.format} question has no 'options'")
+        if self.correct is not None and self.format != "single":
+            raise ValueError("only a 'single' question can have a 'correct' answer")
+        if self.correct is not None and self.correct not in self.options:
+            raise ValueError(f"'correct' is not one of the options. {suggest(self.correct, self.options)}")
+        if self.minimum is not None and self.maximum is not None and self.minimum > self.maximum:
+            raise ValueError("'minimum' is above 'maximum'")
+        return self
+
+    def accepts(self, value: Any) -> bool:
+        if value is None:
+            return self.optional
+        if self.format == "text":
+            return isinstance(value, str) and bool(value.strip()) and len(value) <= self.max_length
+        if self.format == "number":
+            return (
+                isinstance(value, int | float)
+                and (self.minimum is None or value >= self.minimum)
+                and (self.maximum is None or value <= self.maximum)
+                and (not self.whole or value == int(value))
+            )
+        picked = [value] if self.format == "single" else value
+        return (
+            isinstance(picked, list)
+            and all(isinstance(index, int) and 0 <= index < len(self.options) for index in picked)
+            and 0 < len(picked) == len(set(picked))
+        )
+
+
+_LARGEST = 2**53  # whole numbers beyond it are not exact in a browser
+
+
+class Answer(Action):
+    value: (
+        Annotated[int, Field(ge=-_LARGEST, le=_LARGEST)]
+        | float
+        | Annotated[Typed, Field(max_length=5000)]
+        | Annotated[list[int], Field(max_length=300)]
+        | None
+    )
+
+
+class QuestionStep(Step):
+    kind: Literal["question"] = "question"
+    question: Question
+
+    def view(self, state: Json, page: str) -> Json:
+        return self.question.model_dump(
+            include={"text", "help", "format", "optional"} | _SHOWN[self.question.format]
+        )
+
+    def decide(self, state: Json, action: Json, context: Context) -> Json:
+        answer = read_action(action, Answer, "answer")
+        if not self.question.accepts(answer.value):
+            raise InvalidInput(f"value: not an answer that this {self.question.format} question accepts.")
+        return answer.model_dump()
+
+    def evolve(self, state: Json, event: Event) -> Transition:
+        return Transition(None, flags={"failed_check": 1} if self._passed(event) is False else {})
+
+    def play(self, person: Player, view: Json) -> Generator[Json, Json, None]:
+        question = self.question
+        value: Any = "Simulated answer"[: question.max_length]
+        if question.format == "number":
+            value = self._plausible_number(person)
+        elif question.format != "text":
+            fitting = [
+                index
+                for index, option in enumerate(question.options)
+                if question.correct is None or (option == question.correct) == person.attentive
+            ]
+            value = person.chance.choice(fitting)
+        yield {"type": "answer", "value": [value] if question.format == "multiple" else value}
+
+    def rows(self, events: Sequence[Event]) -> Iterator[tuple[str, Json]]:
+        for event in events:
+            row = {"block": self.stage, "question": self.question.name, "answer": self._answer(event)}
+            yield "answers", row | {"passed": self._passed(event), "rt_ms": event.rt_ms}
+
+    def _plausible_number(self, person: Player) -> float:
+        low, high = self.question.minimum, self.question.maximum
+        if low is None:
+            low = 0 if high is None else high - 50
+        high = low + 50 if high is None else high
+        value = person.chance.triangular(low, high, low)
+        return min(math.floor(high), math.ceil(value)) if self.question.whole else value
+
+    def _answer(self, event: Event) -> str | None:
+        value, options = event.record["value"], self.question.options
+        if value is None:
+            return None
+        if self.question.format == "multiple":
+            return "; ".join(options[index] for index in sorted(value))
+        return options[value] if self.question.format == "single" else str(value)
+
+    def _passed(self, event: Event) -> bool | None:
+        return None if self.question.correct is None else self._answer(event) == self.question.correct
+
+
+class QuestionsBlock(Block):
+    """Demographic or free-text questions, or attention checks."""
+
+    type: Literal["questions"]
+    questions: Annotated[list[Question], Field(min_length=1, max_length=200)]
+    """The questions."""
+    shuffle: bool = False
+    """Whether their order is random for each person."""
+
+    def steps(self, planning: Planning) -> Iterator[Step]:
+        questions = list(self.questions)
+        if self.shuffle:
+            planning.chance(self.name).shuffle(questions)
+        return (QuestionStep(stage=self.name, question=question) for question in questions)
+
+    def objections(self, study: Study) -> Iterator[Objection]:
+        yield from super().objections(study)
+        names = [question.name for question in self.questions]
+        for index, name in enumerate(names):
+            if name in names[:index]:
+                yield ("questions", index, "name"), f"another question is called '{name}'. Rename one."
+
+
+TASK = Task(
+    blocks=[QuestionsBlock],
+    steps=[QuestionStep],
+    tables={
+        "answers": {
+            "block": BLOCK,
+            "question": Column("text", "The question's name."),
+            "answer": Column(
+                "text", "The answer; several options are joined by semicolons. Empty if skipped."
+            ),
+            "passed": Column("boolean", "For an attention check, whether it was passed."),
+            "rt_ms": RT,
+        }
+    },
+)

@@ -1,0 +1,244 @@
+"""A choice between two options that are known only by drawing from them."""
+
+from collections.abc import Generator, Iterator, Sequence
+from decimal import Decimal
+from typing import Literal
+
+from candlelight.core.errors import InvalidInput
+from candlelight.tasks.actions import OnSide, ProbabilityAnswer, read_action
+from candlelight.tasks.base import Context, Event, Json, Transition
+from candlelight.tasks.choice import OPTIONS, PROBLEM, ROLE, TRIAL, ChoiceStep
+from candlelight.tasks.player import Player
+from candlelight.tasks.task import RT, Column, Task
+from candlelight.tasks.wording import Units, format_amount
+
+Disclosure = Literal["nothing", "number", "list"]
+Draw = tuple[int, int]  # the option (0 is A), and the outcome's place in it
+Counts = Sequence[Sequence[int]]  # draws of each outcome of each option
+
+
+class SamplingStep(ChoiceStep):
+    """The state holds `counts` and `last`; `history` if it is shown; and `estimated` after the choice."""
+
+    kind: Literal["sampling"] = "sampling"
+    rule: Literal["free", "fixed", "matched", "yoked", "unyoked"]
+    minimum: int  # per option
+    minimum_total: int
+    maximum: int  # in total
+    amounts: tuple[tuple[str, ...], tuple[str, ...]]
+    disclose: Disclosure
+    history: bool
+    estimates: bool
+    outcome_ms: int
+    cost: tuple[Decimal, Units] | None = None
+    script: tuple[Draw, ...] = ()  # the draws to replay
+
+    def start(self) -> Json:
+        state: Json = {"counts": self.tally([]), "last": None}
+        return state | {"history": [[], []]} if self.history else state
+
+    def view(self, state: Json, page: str) -> Json:
+        if "estimated" in state:
+            asked = self._asked(state["counts"])
+            option, slot = asked[state["estimated"]]
+            return {
+                "phase": "estimate",
+                "trial": self._trial_view(),
+                "side": self.across(option),
+                "amount": self.amounts[option][slot],
+                "number": state["estimated"] + 1,
+                "count": len(asked),
+            }
+        drawn = _sizes(state["counts"])
+        total, needed, last, cost = sum(drawn), self._needed(drawn), None, None
+        if state["last"]:
+            option, slot = state["last"]
+            last = {"side": self.across(option), "amount": self.amounts[option][slot], "number": total}
+        if self.cost:
+            each, units = self.cost
+            cost = {
+                "each": format_amount(units, float(each)),
+                "total": format_amount(units, float(each * total)),
+            }
+        return {
+            "phase": "sampling",
+            "trial": self._trial_view(),
+            "rule": "yoked" if self.script else self.rule,
+            "outcome_ms": self.outcome_ms,
+            "options": [self._option_view(state, drawn, self.across(side)) for side in (0, 1)],
+            "drawn": total,
+            "needed": needed,
+            "remaining": self.maximum - total,
+            "can_choose": needed == 0,
+            "last": last,
+            "cost": cost,
+        }
+
+    def decide(self, state: Json, action: Json, context: Context) -> Json:
+        if "estimated" in state:
+            option, slot = self._asked(state["counts"])[state["estimated"]]
+            answer = read_action(action, ProbabilityAnswer, "estimate")
+            return answer.model_dump() | {"option": option, "slot": slot}
+        press = read_action(action, OnSide, "draw", "choose")
+        option, drawn = self.across(press.side), _sizes(state["counts"])
+        if press.type == "choose":
+            if needed := self._needed(drawn):
+                raise InvalidInput(f"type: draw {needed} more before choosing.")
+            return {"type": "choose", "option": option}
+        if not self._can_draw(drawn, option):
+            raise InvalidInput("side: no draw is allowed from this option now.")
+        return {"type": "draw", "option": option, "slot": self._draw(state["counts"], option, context)}
+
+    def evolve(self, state: Json, event: Event) -> Transition:
+        record = event.record
+        if record["type"] == "draw":
+            option, slot = record["option"], record["slot"]
+            counts = [list(row) for row in state["counts"]]
+            counts[option][slot] += 1
+            after: Json = {"counts": counts, "last": [option, slot]}
+            if self.history:
+                after["history"] = list(state["history"])
+                after["history"][option] = [*state["history"][option], slot]
+            return Transition(after)
+        flags = self._check_flag(event) if record["type"] == "choose" else {}
+        estimated = state.get("estimated", -1) + 1
+        finished = estimated == len(self._asked(state["counts"]))
+        return Transition(
+            None if finished else {"counts": state["counts"], "estimated": estimated}, flags=flags
+        )
+
+    def play(self, person: Player, view: Json) -> Generator[Json, Json, None]:
+        counts = self.tally([])
+        for option in [option for option, _ in self.script] or self._search(person):
+            view = yield {"type": "draw", "side": self.across(option)}
+            counts[option][self.amounts[option].index(view["last"]["amount"])] += 1
+        chooses_a = person.chooses_a(self.problem, counts, self.disclose)
+        yield {"type": "choose", "side": self.across(0 if chooses_a else 1)}
+        asked = self._asked(counts)
+        for option, slot in asked:
+            possible = sum(other == option for other, _ in asked)
+            probability = person.estimate(counts[option][slot], sum(counts[option]), possible)
+            yield {"type": "estimate", "probability": probability, "entry": f"{probability * 100:g}%"}
+
+    def rows(self, events: Sequence[Event]) -> Iterator[tuple[str, Json]]:
+        trial = {"problem": self.problem.name, "trial": self.trial}
+        table, role = ("draws", {}) if self.analysed else ("practice_draws", {"role": self.role})
+        counts = self.tally(self.draws(events))
+        for number, event in enumerate(events, 1):
+            record = event.record
+            if record["type"] == "choose":
+                details = {"mode": "experience", "sampling": self.rule, "disclosed": self.disclose}
+                yield self._choice_row(
+                    event, details | {"sampling_cost": float(self.sampling_cost(events))}, counts
+                )
+                continue
+            option, slot = record["option"], record["slot"]
+            outcome = self.problem.options[option].outcomes[slot]
+            row = trial | {"option": OPTIONS[option], "outcome": outcome, "rt_ms": event.rt_ms}
+            if record["type"] == "draw":
+                yield table, row | {"draw": number} | role
+            else:
+                row |= {"probability": record["probability"], "entry": record["entry"]}
+                yield "estimates", row | {"times_drawn": counts[option][slot], "draws": sum(counts[option])}
+
+    def sampling_cost(self, events: Sequence[Event]) -> Decimal:
+        return self.cost[0] * len(self.draws(events)) if self.cost and self.analysed else Decimal(0)
+
+    def draws(self, events: Sequence[Event]) -> list[Draw]:
+        return [(e.record["option"], e.record["slot"]) for e in events if e.record["type"] == "draw"]
+
+    def tally(self, draws: Sequence[Draw]) -> list[list[int]]:
+        counts = [[0] * len(amounts) for amounts in self.amounts]
+        for option, slot in draws:
+            counts[option][slot] += 1
+        return counts
+
+    def _needed(self, drawn: tuple[int, int]) -> int:
+        owed = max(0, self.minimum - drawn[0]) + max(0, self.minimum - drawn[1])
+        return max(owed, self.minimum_total - drawn[0] - drawn[1])
+
+    def _can_draw(self, drawn: tuple[int, int], option: int) -> bool:
+        # Room is kept for what the other option is still owed, so that nobody can get stuck.
+        if drawn[option] + max(drawn[1 - option], self.minimum) >= self.maximum:
+            return False
+        return not self.script or self.script[sum(drawn)][0] == option
+
+    def _draw(self, counts: Counts, option: int, context: Context) -> int:
+        total = sum(_sizes(counts))
+        if self.script:
+            return self.script[total][1]
+        prospect = self.problem.options[option]
+        weights: Sequence[float] = prospect.probabilities
+        if self.rule == "matched":  # taking a random card of those left is the same as a shuffled deck
+            deck = prospect.frequencies(self.minimum)
+            weights = [cards - gone for cards, gone in zip(deck, counts[option], strict=True)]
+        return context.chance(total).choices(range(len(weights)), weights)[0]
+
+    def _option_view(self, state: Json, drawn: tuple[int, int], option: int) -> Json:
+        amounts = self.amounts[option]
+        return {
+            "drawn": drawn[option],
+            "can_draw": self._can_draw(drawn, option),
+            "needed": max(0, self.minimum - drawn[option]),
+            "possible_count": None if self.disclose == "nothing" else len(amounts),
+            "possible": list(amounts) if self.disclose == "list" else None,
+            "history": [amounts[slot] for slot in state["history"][option]] if self.history else None,
+        }
+
+    def _asked(self, counts: Counts) -> list[Draw]:
+        """The outcomes to estimate: only those that the person already knows of."""
+        if not (self.estimates and self.analysed):
+            return []
+        return [
+            (option, slot)
+            for option in (self.across(0), self.across(1))
+            for slot, count in enumerate(counts[option])
+            if count or self.disclose == "list"
+        ]
+
+    def _search(self, person: Player) -> list[int]:
+        """The options that a simulated person draws from, in order."""
+        left = list(person.sample_sizes(self.minimum, self.minimum_total, self.maximum))
+        option, order = self.across(0), []
+        while any(left):
+            if not left[option]:
+                option = 1 - option
+            order.append(option)
+            left[option] -= 1
+            if person.switches():
+                option = 1 - option
+        return order
+
+
+def _sizes(counts: Counts) -> tuple[int, int]:
+    return sum(counts[0]), sum(counts[1])
+
+
+_OPTION = Column("text", "The option, A or B.")
+_DRAWS = {
+    "problem": PROBLEM,
+    "trial": TRIAL,
+    "draw": Column("integer", "The draw's place in the trial, from 1."),
+    "option": _OPTION,
+    "outcome": Column("number", "The outcome drawn."),
+    "rt_ms": RT,
+}
+
+TASK = Task(
+    steps=[SamplingStep],
+    tables={
+        "draws": _DRAWS,
+        "practice_draws": {"role": ROLE} | _DRAWS,
+        "estimates": {
+            "problem": PROBLEM,
+            "trial": TRIAL,
+            "option": _OPTION,
+            "outcome": Column("number", "The outcome asked about."),
+            "probability": Column("number", "Its judged probability, from 0 to 1."),
+            "entry": Column("text", "The answer as typed."),
+            "times_drawn": Column("integer", "How often that outcome was drawn."),
+            "draws": Column("integer", "All draws from that option."),
+            "rt_ms": RT,
+        },
+    },
+)

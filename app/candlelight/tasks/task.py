@@ -1,0 +1,115 @@
+"""What a task declares: its blocks in the study file, its steps, and the columns of its rows."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from itertools import count
+from random import Random
+from typing import ClassVar, Literal, Protocol
+
+from candlelight.core.model import Model, Name
+from candlelight.core.prospects import Problem
+from candlelight.tasks.base import History, Step
+from candlelight.tasks.wording import Wording
+
+# Where in a block's settings something is wrong, and what.
+Objection = tuple[tuple[str | int, ...], str]
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    type: Literal["text", "integer", "number", "boolean"]
+    description: str
+
+
+BLOCK = Column("text", "The block of the study file that the row belongs to.")
+RT = Column("number", "Response time in milliseconds, by the browser's monotonic clock.")
+
+
+class Study(Protocol):
+    """What a block may know of the study around it."""
+
+    @property
+    def problems(self) -> Mapping[str, Sequence[Problem]]: ...
+    @property
+    def blocks(self) -> Sequence["Block"]: ...
+    @property
+    def arm_names(self) -> list[str]: ...
+    @property
+    def fast_ms(self) -> int: ...
+    @property
+    def wording(self) -> Wording: ...
+
+
+@dataclass
+class Planning:
+    """One run's plan in the making."""
+
+    study: Study
+    arm: str
+    levels: Mapping[str, str]  # by block name
+    seed: str
+    donor: History | None
+    steps: list[Step] = field(default_factory=list)  # so far
+    trials: Iterator[int] = field(default_factory=lambda: count(1))
+
+    def chance(self, purpose: str) -> Random:
+        return Random(f"{self.seed}/plan/{purpose}")
+
+
+class Block(Model):
+    """A stretch of the study, as the study file gives it."""
+
+    can_end_run: ClassVar[bool] = False
+
+    type: str
+    """The kind of block."""
+    name: Name
+    """Names the block in the funnel and the exports. Left out, it is the type, numbered if it repeats."""
+    arms: list[Name] | None = None
+    """The arms that get this block. Left out, all do."""
+    part: Name | None = None
+    """The part that it belongs to, if the order of parts is counterbalanced."""
+
+    @abstractmethod
+    def steps(self, planning: Planning) -> Iterator[Step]: ...
+
+    def is_in(self, arm: str) -> bool:
+        return self.arms is None or arm in self.arms
+
+    def levels(self) -> list[str]:
+        """Versions of the block, to be balanced over people."""
+        return []
+
+    def donor_arm(self, study: Study) -> str | None:
+        """The arm whose finished runs this block copies from."""
+        return None
+
+    def admission(self, wording: Wording) -> str | None:
+        """Markdown that the debriefing must add, where the block misleads people."""
+        return None
+
+    def objections(self, study: Study) -> Iterator[Objection]:
+        """What is wrong with the settings, seen against the rest of the study."""
+        return unknown("arms", self.arms or [], study.arm_names, "arm")
+
+
+@dataclass(frozen=True)
+class Task:
+    blocks: Sequence[type[Block]] = ()
+    steps: Sequence[type[Step]] = ()
+    tables: Mapping[str, Mapping[str, Column]] = field(default_factory=dict)
+
+
+def suggest(word: object, known: Sequence[str]) -> str:
+    close = get_close_matches(str(word).lower(), known, n=1)
+    if close:
+        return f"Did you mean '{close[0]}'?"
+    return f"Choose from: {', '.join(known[:30])}." if known else "There are none."
+
+
+def unknown(setting: str, names: Sequence[str], known: Sequence[str], what: str) -> Iterator[Objection]:
+    for name in names:
+        if name not in known:
+            yield (setting,), f"there is no {what} '{name}'. {suggest(name, known)}"

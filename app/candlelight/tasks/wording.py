@@ -1,0 +1,88 @@
+"""Text, numbers and money as a study's participants read them."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from functools import lru_cache
+from typing import NamedTuple
+
+import nh3
+from babel.numbers import format_currency, format_decimal, format_percent
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_MARKDOWN = MarkdownIt("js-default")  # tables on, raw HTML off
+
+
+class Units(NamedTuple):
+    """How amounts are written. `locale` is in Babel's spelling."""
+
+    locale: str
+    currency: str | None
+    unit: str | None
+
+
+@lru_cache(maxsize=8192)
+def format_amount(units: Units, amount: float) -> str:
+    """Never rounded: people must see the amount that is analysed."""
+    exact = Decimal(f"{amount:.15g}")
+    if units.currency:
+        return format_currency(exact, units.currency, locale=units.locale, decimal_quantization=False)
+    number = format_decimal(exact, locale=units.locale, decimal_quantization=False)
+    return f"{number}\u00a0{units.unit}" if units.unit else number
+
+
+@lru_cache(maxsize=8192)
+def _format_percentage(locale: str, probability: float) -> str:
+    # Four significant digits of the smaller side, so that a small risk never reads 0% or 100%.
+    places = 3 - math.floor(math.log10(min(probability, 1 - probability) or 1))
+    rounded = Decimal(f"{probability:.{places}f}")
+    return format_percent(rounded, locale=locale, decimal_quantization=False)
+
+
+def _images(tokens: list[Token]) -> Iterator[Token]:
+    return (child for token in tokens for child in token.children or () if child.type == "image")
+
+
+def _file_name(image: Token) -> str:
+    return _MARKDOWN.normalizeLinkText(str(image.attrs["src"]))
+
+
+def image_names(markdown: str) -> list[str]:
+    return [_file_name(image) for image in _images(_MARKDOWN.parse(markdown))] if "![" in markdown else []
+
+
+class Wording:
+    def __init__(self, units: Units, strings: Mapping[str, str], images: Mapping[str, str]) -> None:
+        self.units = units
+        self.images = images  # data addresses by file name
+        self._strings = strings
+        self._rendered: dict[str, str] = {}
+
+    def amount(self, amount: float) -> str:
+        return format_amount(self.units, amount)
+
+    def count(self, number: int) -> str:
+        return format_amount(Units(self.units.locale, None, None), number)
+
+    def percentage(self, probability: float) -> str:
+        return _format_percentage(self.units.locale, probability)
+
+    def text(self, key: str, **values: object) -> str:
+        """Not `str.format`, which would let a study's own strings reach into the values."""
+        return PLACEHOLDER.sub(lambda found: str(values.get(found[1], found[0])), self._strings[key])
+
+    def html(self, markdown: str) -> str:
+        if markdown not in self._rendered:
+            tokens = _MARKDOWN.parse(markdown)
+            for image in _images(tokens):
+                image.attrs["src"] = self.images.get(_file_name(image), "")
+            self._rendered[markdown] = nh3.clean(
+                _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}),
+                url_schemes={"https", "http", "mailto", "data"},
+                # Following a link must not take the participant out of the study.
+                set_tag_attribute_values={"a": {"target": "_blank"}},
+            )
+        return self._rendered[markdown]
