@@ -33,3 +33,16 @@ card_viewing: Die gezogene Karte liegt jetzt verdeckt in einem dunklen Raum. Fü
 card_real_deck: Bitte wenden Sie sich der Versuchsleitung zu. Sie zeigt Ihnen einen Kartenstapel und zieht zufällig eine Karte. Diese Seite geht von selbst weiter.
 card_real_viewing: Bitte wenden Sie sich der Versuchsleitung zu. Sie zeigt Ihnen bei schwachem Licht kurz die Rückseite der gezogenen Karte. Diese Seite geht von selbst weiter.
 card_admission: "**Eines war anders, als wir es Ihnen gesagt haben.** Die Karte wurde nicht zufällig aus dem Stapel gezogen. Wir haben dafür gesorgt, dass die Hälfte der Teilnehmenden eine blaue und die andere Hälfte eine violette Karte erhält, damit sich beide Gruppen vergleichen lassen. Hätten Sie das vorher gewusst, hätte es Ihre Schätzungen verändert."
+
+# How the payment came about, shown at the end
+payout_title: Ihre Vergütung
+payout_played: "Ihre Entscheidung Nummer {number} (ohne Übungs- und Kontrollaufgaben) wurde zufällig ausgewählt und ausgespielt. Das Ergebnis: {outcome}."
+payout_cost: "Ihre Ziehungen haben dort {cost} gekostet; das wird abgezogen."
+payout_rate: "{one} in der Studie entspricht {rate}, das ergibt {amount}."
+payout_endowment: "Zusammen mit Ihrem Startguthaben von {endowment} sind das {amount}."
+payout_floor: "Der Bonus beträgt mindestens {floor}."
+payout_cap: "Der Bonus beträgt höchstens {cap}."
+payout_fee: Für die Teilnahme
+payout_bonus: Bonus
+payout_total: Gesamt
+payout_test: Dies war ein Testlauf, daher wird nichts ausgezahlt.

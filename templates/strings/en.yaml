@@ -36,3 +36,16 @@ card_viewing: The drawn card now lies face down in a dark room. A faint light wi
 card_real_deck: Please turn to the experimenter, who will show you a deck of cards and draw one at random. This page will go on by itself.
 card_real_viewing: Please turn to the experimenter, who will show you the back of the drawn card for a moment, in faint light. This page will go on by itself.
 card_admission: "**One thing was not as we told you.** The card was not drawn at random from the deck. We arranged for half of the participants to get a blue card and half a purple one, so that the two groups can be compared. Knowing this beforehand would have changed your estimates."
+
+# How the payment came about, shown at the end
+payout_title: Your payment
+payout_played: "Your choice number {number} (not counting practice or checks) was picked at random and played out. It gave {outcome}."
+payout_cost: "Sampling cost you {cost} there, which is taken off."
+payout_rate: "{one} in the study is worth {rate}, so that comes to {amount}."
+payout_endowment: "With the {endowment} that you started with, that makes {amount}."
+payout_floor: "The bonus is never less than {floor}."
+payout_cap: "The bonus is never more than {cap}."
+payout_fee: For taking part
+payout_bonus: Bonus
+payout_total: Total
+payout_test: This was a test run, so nothing is paid.

@@ -1,4 +1,4 @@
-"""Leaves runs out of the analysis, by hand or by standing rule. Nothing is deleted, and pay is not touched."""
+"""Leaves runs out of the analysis, by hand or by standing rule. Nothing is deleted, and pay is the same."""
 
 from collections.abc import Callable, Iterable
 from typing import Annotated, Any, Literal, NamedTuple
@@ -21,6 +21,7 @@ Measure = Literal["failed_checks", "fast_answers", "minutes", "minutes_away", "r
 Remark = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=r"^[^\x00]*$")
 ]
+Threshold = Annotated[float, Field(gt=0, le=100_000)]
 _BY_RULE = "Rule: "
 
 
@@ -52,9 +53,7 @@ class Rule(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     measure: Measure
-    threshold: float = Field(
-        gt=0, le=100_000, description="`minutes` excludes below it; the others, from it up."
-    )
+    threshold: Threshold = Field(description="`minutes` excludes below it; the others, from it up.")
 
     @property
     def reason(self) -> str:

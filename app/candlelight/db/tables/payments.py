@@ -1,6 +1,6 @@
 """The ledger, and the batches in which it is paid out."""
 
-from sqlalchemy import BigInteger, Text
+from sqlalchemy import BigInteger, Column, Text
 
 from candlelight.db.schema import Moment, belongs_to, mentions, now, numbered, required
 
@@ -22,6 +22,7 @@ ledger = numbered(
     required("currency", Text),
     required("route", Text),  # as for batches; or recruiter, for a fee that is paid on approval there
     required("note", Text, default=""),
+    Column("key", Text),  # of an adjustment, so that sending it twice adds it once
     mentions("batches", "batch_id", index=True),
     required("created_at", Moment, default=now),
 )

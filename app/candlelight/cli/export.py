@@ -1,0 +1,66 @@
+"""`candlelight export` and `candlelight verify`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from candlelight.cli.output import AsJson, print_json, say
+from candlelight.cli.working import progress_bar
+
+_LISTED = 20
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(export)
+    app.command()(verify)
+
+
+def export(
+    slug: Annotated[str, typer.Argument(help="The study's short name.")],
+    out: Annotated[Path, typer.Option(help="A folder, or a file that ends in .zip or .xlsx.")],
+    format: Annotated[str, typer.Option(help="csv, xlsx, parquet, psychds, dfedb or archive.")] = "csv",
+    include_test: Annotated[bool, typer.Option("--include-test", help="Add bots and previews.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write a study's data, from one snapshot. The server may keep running."""
+    from candlelight.core.wording import count
+    from candlelight.db.migrate import open_database
+    from candlelight.services import exports
+    from candlelight.services.access import OPERATOR
+
+    db = open_database(create=False)
+    with progress_bar() as progress:
+        manifest = exports.save(db, OPERATOR, slug, format, "all" if include_test else "real", out, progress)
+    if as_json:
+        print_json(manifest.model_dump(mode="json"))
+    else:
+        print(f"Wrote {out}: " + ", ".join(f"{table} {rows:,}" for table, rows in manifest.rows.items()))
+    if manifest.simulated:
+        say(manifest.simulated)
+    elif tests := exports.offers(db, OPERATOR, slug).test_runs:
+        say(f"Left out {count(tests, 'test run')} (bots and previews). --include-test adds them.")
+
+
+def verify(
+    archive: Annotated[Path, typer.Argument(exists=True, help="An archive: the zip file, or its folder.")],
+    as_json: AsJson = False,
+) -> None:
+    """Compute an archive's report again from its data, and compare every number."""
+    from candlelight.core.errors import Conflict
+    from candlelight.services import archives
+
+    with progress_bar() as progress:
+        checked = archives.verify(archive, progress)
+    if as_json:
+        print_json(checked.model_dump())
+    if checked.altered:
+        raise Conflict(f"These files are missing or were changed: {', '.join(checked.altered[:_LISTED])}.")
+    if checked.differences:
+        versions = f"Candlelight {checked.made_by} made the archive, and this is {checked.checked_by}."
+        heading = f"The report differs in {len(checked.differences):,} places. {versions}"
+        raise Conflict("\n".join([heading, *checked.differences[:_LISTED]]))
+    if not as_json:
+        print(
+            f"All {checked.files:,} files are intact, and all {checked.numbers:,} numbers came out the same."
+        )

@@ -1,0 +1,34 @@
+"""CSV that a spreadsheet opens without running any of it."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import polars as pl
+
+# The apostrophe is among them so that the readers can drop exactly one. A plain negative number is harmless.
+_LIKE_A_FORMULA = r"^[=+\-@\t\r\n']"
+_NEGATIVE_NUMBER = r"^-[0-9]+(\.[0-9]+)?$"
+
+
+def write_csv(path: Path, batches: Iterable["pl.DataFrame"], *, missing: str = "") -> None:
+    """UTF-8 with no byte-order mark. Numbers keep every digit."""
+    import polars as pl
+
+    text = pl.col(pl.String)
+    risky = text.str.contains(_LIKE_A_FORMULA) & ~text.str.contains(_NEGATIVE_NUMBER)
+    guarded = pl.when(risky).then("'" + text).otherwise(text).name.keep()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as file:
+        for index, batch in enumerate(batches):
+            file.write(
+                batch.with_columns(guarded).write_csv(include_header=not index, null_value=missing).encode()
+            )
+
+
+def read_back(path: Path, schema: "pl.Schema") -> "pl.DataFrame":
+    """The very frame that `write_csv` was given."""
+    import polars as pl
+
+    return pl.read_csv(path, schema=schema, glob=False).with_columns(pl.col(pl.String).str.strip_prefix("'"))

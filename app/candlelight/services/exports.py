@@ -1,0 +1,129 @@
+"""Who may export a study, and how the server gets an export made without doing the work itself."""
+
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO
+
+import orjson
+from pydantic import BaseModel, Field
+
+from candlelight.core import errors
+from candlelight.core.errors import Conflict, TooFrequent, Unavailable
+from candlelight.core.progress import Progress, silent
+from candlelight.db.database import Database
+from candlelight.files.formats import format_named, formats
+from candlelight.files.manifest import Manifest
+from candlelight.services import audit, cohort
+from candlelight.services.access import Actor, require
+from candlelight.services.cohort import Runs
+from candlelight.services.studies import results_hidden
+
+EXPORTS_AT_ONCE = 2  # per serving process
+_slots = threading.BoundedSemaphore(EXPORTS_AT_ONCE)
+_WAIT_SECONDS = 20
+
+
+class Offer(BaseModel):
+    name: str
+    title: str
+    description: str
+    available: bool = Field(description="A format that holds results is not, while they are hidden.")
+
+
+class Offers(BaseModel):
+    formats: list[Offer]
+    runs: Runs = Field(description="Real runs, unless there are only test runs.")
+    real_runs: int
+    test_runs: int
+
+
+@dataclass(frozen=True)
+class Download:
+    """The file has no name on disk any more, so nothing is left once it is closed."""
+
+    name: str
+    size: int
+    file: IO[bytes]
+
+    def chunks(self) -> Iterator[bytes]:
+        with self.file:
+            while chunk := self.file.read(1 << 18):
+                yield chunk
+
+
+def offers(db: Database, actor: Actor, slug: str, which: Runs | None = None) -> Offers:
+    with db.read() as connection:
+        study = require(connection, actor, slug, "viewer")
+        which = which or cohort.default_runs(connection, study.id)
+        real, test = cohort.count(connection, study.id, "real"), cohort.count(connection, study.id, "test")
+    offered = [
+        Offer(name=name, **vars(each), available=not (each.shows_results and results_hidden(study)))
+        for name, each in formats().items()
+    ]
+    return Offers(formats=offered, runs=which, real_runs=real, test_runs=test)
+
+
+def save(
+    db: Database, actor: Actor, slug: str, name: str, which: Runs, out: Path, progress: Progress = silent
+) -> Manifest:
+    """In this process."""
+    from candlelight.services import exporting
+
+    study_id = _permitted(db, actor, slug, name)
+    manifest = exporting.write(db, study_id, name, which, out, progress)
+    _log(db, actor, study_id, name, which)
+    return manifest
+
+
+def download(db: Database, actor: Actor, slug: str, name: str, which: Runs) -> Download:
+    """In a child process of the lowest priority. Nothing is sent until all is written."""
+    study_id = _permitted(db, actor, slug, name)
+    file_name = f"{slug}-{name}{'' if which == 'real' else '-simulated'}{format_named(name).suffix}"
+    if not _slots.acquire(timeout=_WAIT_SECONDS):
+        raise TooFrequent(f"{EXPORTS_AT_ONCE} exports are being made already. Ask again when one is done.")
+    try:
+        with TemporaryDirectory(prefix="candlelight-export-", ignore_cleanup_errors=True) as folder:
+            out = Path(folder, file_name)
+            url = db.url.render_as_string(hide_password=False)
+            _run_child({"url": url, "study_id": study_id, "format": name, "runs": which, "out": str(out)})
+            _log(db, actor, study_id, name, which)
+            return Download(file_name, out.stat().st_size, out.open("rb"))
+    finally:
+        _slots.release()
+
+
+def _permitted(db: Database, actor: Actor, slug: str, name: str) -> int:
+    with db.read() as connection:
+        study = require(connection, actor, slug, "viewer")
+    if format_named(name).shows_results and results_hidden(study):
+        raise Conflict("This format holds the results, which are hidden until the study is closed.")
+    return int(study.id)
+
+
+def _log(db: Database, actor: Actor, study_id: int, name: str, which: Runs) -> None:
+    with db.write() as connection:
+        audit.record(connection, actor, "Exported the data", study_id, f"{name}, {which} runs")
+
+
+def _run_child(order: dict[str, object]) -> None:
+    one_thread = {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    command = [sys.executable, "-P", "-m", "candlelight.services.exporting"]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | one_thread
+    ) as child:
+        if sys.platform != "win32":
+            with suppress(ProcessLookupError):
+                os.setpriority(os.PRIO_PROCESS, child.pid, 19)
+        said, _ = child.communicate(orjson.dumps(order))
+    if said and child.returncode:
+        failure = orjson.loads(said)
+        raise getattr(errors, failure["error"], Unavailable)(failure["message"])
+    if child.returncode:
+        raise Unavailable(f"The export stopped with status {child.returncode}, and nothing was sent.")

@@ -1,0 +1,159 @@
+"""The ledger: what each person is owed, and corrections to it."""
+
+from datetime import datetime
+from decimal import Decimal
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+from sqlalchemy import Connection, Row, Select, case, func, insert, select
+
+from candlelight.core.errors import Conflict, InvalidInput
+from candlelight.db.database import Database
+from candlelight.db.tables.payments import ledger
+from candlelight.db.tables.runs import runs
+from candlelight.design.payment import LARGEST_AMOUNT, format_money, major_units, minor_units
+from candlelight.services import audit, participants
+from candlelight.services.access import Actor, require
+from candlelight.services.exclusions import Remark, refuse_identifying
+from candlelight.services.history import frozen_design
+from candlelight.services.paging import Page, paged
+from candlelight.services.settlement import recruiter_of, route_for
+
+Amount = Annotated[Decimal, Field(ge=-LARGEST_AMOUNT, le=LARGEST_AMOUNT)]
+Key = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{8,64}$")]
+
+
+class Entry(BaseModel):
+    id: int
+    reference: str | None = Field(description="Null once the person has been erased.")
+    kind: Literal["fee", "bonus", "adjustment"]
+    amount: int = Field(description="In minor units, such as pence.")
+    currency: str
+    route: Literal["recruiter", "prolific", "sheet"] = Field(
+        description="Paid by the recruiter on approval, in a Prolific batch, or by a receipt sheet."
+    )
+    note: str
+    batch_id: int | None
+    created_at: datetime
+
+
+class Total(BaseModel):
+    """In minor units. The first three add up to the last three."""
+
+    currency: str
+    fees: int
+    bonuses: int
+    adjustments: int
+    by_recruiter: int
+    batched: int
+    outstanding: int
+
+
+class Ledger(Page[Entry]):
+    totals: list[Total]
+
+
+class Adjustment(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    amount: Amount = Field(description="In major units, such as -0.50.")
+    note: Remark
+    key: Key | None = Field(None, description="Sent again, the same key adds nothing.")
+
+
+def money(minor: int, currency: str) -> str:
+    return format_money(major_units(minor, currency), currency)
+
+
+def entries(db: Database, actor: Actor, slug: str, page: int = 1) -> Ledger:
+    """The latest first."""
+    with db.read() as connection:
+        study = require(connection, actor, slug, "viewer")
+        query = _entries().where(ledger.c.study_id == study.id).order_by(ledger.c.id.desc())
+        return Ledger(**dict(paged(connection, query, page, _entry)), totals=_totals(connection, study.id))
+
+
+class Account(BaseModel):
+    currency: str | None = Field(description="Null where the run is not paid.")
+    total: int
+    entries: list[Entry]
+
+
+def account(db: Database, actor: Actor, slug: str, reference: str) -> Account:
+    with db.read() as connection:
+        return account_of(
+            connection,
+            participants.find(connection, require(connection, actor, slug, "viewer").id, reference),
+        )
+
+
+def account_of(connection: Connection, run: Row[Any]) -> Account:
+    version_id = connection.execute(select(runs.c.version_id).filter_by(id=run.id)).scalar_one()
+    payment = frozen_design(connection, version_id).payment if run.kind == "real" else None
+    rows = connection.execute(_entries().where(ledger.c.run_id == run.id).order_by(ledger.c.id))
+    own = [_entry(row) for row in rows]
+    return Account(
+        currency=payment.currency if payment else None, total=sum(entry.amount for entry in own), entries=own
+    )
+
+
+def adjust(db: Database, actor: Actor, slug: str, reference: str, adjustment: Adjustment) -> Account:
+    """Adds to what one person gets, or takes from what they have not been paid yet."""
+    with db.write() as connection:
+        study = require(connection, actor, slug, "editor", lock=True)
+        run = participants.find(connection, study.id, reference)
+        before = account_of(connection, run)
+        repeated = select(ledger.c.id).filter_by(run_id=run.id, key=adjustment.key)
+        if adjustment.key and connection.scalar(repeated):
+            return before
+        if before.currency is None:
+            raise Conflict(
+                "Test runs are never paid." if run.kind != "real" else "This run's design has no `payment`."
+            )
+        amount = minor_units(adjustment.amount, before.currency)
+        unpaid = sum(e.amount for e in before.entries if e.batch_id is None and e.route != "recruiter")
+        if not amount:
+            raise InvalidInput("amount: an adjustment of nothing changes nothing.")
+        if unpaid + amount < 0:
+            raise InvalidInput(
+                f"amount: only {money(unpaid, before.currency)} is still to be paid from here."
+            )
+        refuse_identifying(connection, run.id, adjustment.note)
+        entry = {"kind": "adjustment", "amount": amount, "currency": before.currency, "note": adjustment.note}
+        route = route_for(recruiter_of(connection, run.id), "adjustment")
+        connection.execute(
+            insert(ledger).values(study_id=study.id, run_id=run.id, route=route, key=adjustment.key, **entry)
+        )
+        audit.record(
+            connection,
+            actor,
+            "Adjusted a payment",
+            study.id,
+            f"{reference}: {money(amount, before.currency)}",
+        )
+        return account_of(connection, run)
+
+
+def _entries() -> Select[Any]:
+    return select(
+        ledger,
+        select(runs.c.reference).where(runs.c.id == ledger.c.run_id).scalar_subquery().label("reference"),
+    )
+
+
+def _entry(row: Row[Any]) -> Entry:
+    return Entry(**row._mapping)
+
+
+def _totals(connection: Connection, study_id: int) -> list[Total]:
+    parts = {
+        "fees": ledger.c.kind == "fee",
+        "bonuses": ledger.c.kind == "bonus",
+        "adjustments": ledger.c.kind == "adjustment",
+        "by_recruiter": ledger.c.route == "recruiter",
+        "batched": ledger.c.batch_id.is_not(None),
+        "outstanding": ledger.c.batch_id.is_(None) & (ledger.c.route != "recruiter"),
+    }
+    sums = [func.sum(case((which, ledger.c.amount), else_=0)).label(name) for name, which in parts.items()]
+    query = select(ledger.c.currency, *sums).where(ledger.c.study_id == study_id).group_by(ledger.c.currency)
+    return [Total(**row._mapping) for row in connection.execute(query.order_by(ledger.c.currency))]

@@ -1,0 +1,153 @@
+"""Finds a person, hands over or erases their data, and cuts a study's ties to identities."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, StringConstraints
+from sqlalchemy import ColumnElement, Connection, Select, delete, func, or_, select, update
+
+from candlelight.core.errors import Conflict
+from candlelight.core.wording import count
+from candlelight.db.database import Database
+from candlelight.db.purge import purge
+from candlelight.db.schema import now
+from candlelight.db.tables.accounts import audit_log
+from candlelight.db.tables.payments import ledger
+from candlelight.db.tables.runs import identities, runs
+from candlelight.db.tables.studies import links, studies
+from candlelight.services import analyses, audit, participants, payments, timeline
+from candlelight.services.access import Actor, require
+from candlelight.services.participants import Participant
+
+Clue = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=r"^[^\x00]*$")
+]
+UNLINKED = "(unlinked)"
+
+
+class Identity(BaseModel):
+    recruiter: str
+    person: str
+    submission: str | None
+
+
+class PersonalData(BaseModel):
+    """Everything that is stored about one person, but for the secrets that run their session."""
+
+    study: str
+    read_at: datetime
+    participant: Participant
+    identity: Identity | None
+    link_label: str | None
+    payments: list[payments.Entry]
+    payout: dict[str, object] | None
+    steps: list[timeline.ReplayedStep]
+
+
+class Ties(BaseModel):
+    recruiter_ids: int
+    link_labels: int
+    unpaid: int = Field(description="Linked people with payments that are in no batch yet.")
+
+
+def find(db: Database, actor: Actor, slug: str, clue: str) -> list[Participant]:
+    """By recruiter id, submission id, personal link's label or reference code, whole, in any letter case."""
+    with db.write() as connection:
+        study = require(connection, actor, slug, "editor")
+        sought = func.lower(clue)
+        recruited = select(identities.c.run_id).where(
+            identities.c.study_id == study.id,
+            or_(func.lower(identities.c.person) == sought, func.lower(identities.c.submission) == sought),
+        )
+        invited = select(links.c.run_id).where(_personal(study.id), func.lower(links.c.label) == sought)
+        typed = "".join(filter(str.isalnum, clue)).upper()
+        matches = or_(
+            func.replace(runs.c.reference, "-", "") == typed, runs.c.id.in_(recruited), runs.c.id.in_(invited)
+        )
+        query = participants.selection().where(runs.c.study_id == study.id, matches).order_by(runs.c.id)
+        found = [participants.described(row) for row in connection.execute(query.limit(50))]
+        audit.record(connection, actor, "Looked for a person", study.id, f"{len(found)} found")
+        return found
+
+
+def personal_data(db: Database, actor: Actor, slug: str, reference: str) -> PersonalData:
+    with db.read() as connection:
+        study = require(connection, actor, slug, "editor")
+        run = participants.find(connection, study.id, reference)
+        identity = connection.execute(select(identities).filter_by(run_id=run.id)).first()
+        replayed = timeline.replay(connection, run, 1, run.length)
+        data = PersonalData(
+            study=slug,
+            read_at=now(),
+            participant=replayed.participant,
+            identity=Identity(**identity._mapping) if identity else None,
+            link_label=connection.scalar(
+                select(links.c.label).where(_personal(study.id), links.c.run_id == run.id)
+            ),
+            payments=payments.account_of(connection, run).entries,
+            payout=replayed.payout,
+            steps=replayed.items,
+        )
+    with db.write() as connection:
+        audit.record(connection, actor, "Downloaded a person's data", study.id, reference)
+    return data
+
+
+def erase(db: Database, actor: Actor, slug: str, reference: str) -> None:
+    """The run, its identity, every remark on it, and the study's stored results. Amounts stay, unlinked."""
+    with db.write() as connection:
+        study = require(connection, actor, slug, "owner", lock=True)
+        run = participants.find(connection, study.id, reference, lock=True)
+        connection.execute(update(ledger).filter_by(run_id=run.id).values(note=""))
+        connection.execute(
+            update(links).where(_personal(study.id), links.c.run_id == run.id).values(label=UNLINKED)
+        )
+        mentions = (audit_log.c.study_id == study.id) & audit_log.c.detail.contains(reference)
+        connection.execute(update(audit_log).where(mentions).values(detail="(erased)"))
+        connection.execute(delete(runs).filter_by(id=run.id))
+        connection.execute(update(studies).filter_by(id=study.id).values(revision=studies.c.revision + 1))
+        analyses.forget_study(connection, study.id)
+        audit.record(
+            connection, actor, "Erased a person's data", study.id, f"A {run.kind} run in the arm {run.arm}"
+        )
+    purge(db)
+
+
+def ties(db: Database, actor: Actor, slug: str) -> Ties:
+    with db.read() as connection:
+        return _ties(connection, require(connection, actor, slug, "viewer").id)
+
+
+def unlink(db: Database, actor: Actor, slug: str) -> Ties:
+    """Returns what was cut."""
+    with db.write() as connection:
+        study = require(connection, actor, slug, "owner", lock=True)
+        if study.state not in ("closed", "archived"):
+            raise Conflict("Close the study first: without the ids, people could take part again.")
+        cut = _ties(connection, study.id)
+        connection.execute(delete(identities).filter_by(study_id=study.id))
+        connection.execute(update(links).where(_personal(study.id)).values(label=UNLINKED))
+        detail = f"{count(cut.recruiter_ids, 'recruiter id')} and {count(cut.link_labels, 'link label')}"
+        audit.record(connection, actor, "Unlinked all identities", study.id, detail)
+    purge(db)
+    return cut
+
+
+def _personal(study_id: int) -> ColumnElement[bool]:
+    return (links.c.study_id == study_id) & (links.c.kind == "personal")
+
+
+def _ties(connection: Connection, study_id: int) -> Ties:
+    def number(query: Select[Any]) -> int:
+        return connection.execute(select(func.count()).select_from(query.subquery())).scalar_one()
+
+    recruited = select(identities.c.run_id).filter_by(study_id=study_id)
+    labelled = select(links.c.run_id).where(_personal(study_id), links.c.label != UNLINKED)
+    unpaid = (
+        select(ledger.c.run_id)
+        .where(ledger.c.study_id == study_id, ledger.c.batch_id.is_(None), ledger.c.route != "recruiter")
+        .where(ledger.c.run_id.in_(recruited) | ledger.c.run_id.in_(labelled))
+        .group_by(ledger.c.run_id)
+        .having(func.sum(ledger.c.amount) > 0)
+    )
+    return Ties(recruiter_ids=number(recruited), link_labels=number(labelled), unpaid=number(unpaid))

@@ -1,0 +1,27 @@
+"""A study's data as files."""
+
+from fastapi import Response
+
+from candlelight.services import exports
+from candlelight.services.cohort import Runs
+from candlelight.web.api.guard import Caller, study_router
+from candlelight.web.dependencies import Db
+from candlelight.web.downloads import EXPORT_TYPES, export_file
+
+router = study_router("Exports")
+
+
+@router.get("/export")
+def list_formats(db: Db, actor: Caller, slug: str) -> exports.Offers:
+    """The formats on offer."""
+    return exports.offers(db, actor, slug)
+
+
+@router.get(
+    "/export/{format}",
+    response_class=Response,
+    responses={200: {"content": {media_type: {} for media_type in EXPORT_TYPES.values()}}},
+)
+def export_study(db: Db, actor: Caller, slug: str, format: str, runs: Runs = "real") -> Response:
+    """One snapshot, as a zip file or a workbook. The reply starts once it is whole, so allow it minutes."""
+    return export_file(exports.download(db, actor, slug, format, runs))

@@ -1,0 +1,83 @@
+"""Watching a study, and excluding runs."""
+
+from typing import Annotated
+
+from fastapi import Body
+
+from candlelight.services import exclusions, monitoring, participants, timeline
+from candlelight.services.cohort import Runs
+from candlelight.services.exclusions import Measure, Remark, Rule, StandingRule
+from candlelight.services.participants import Filter, Listing, Participant
+from candlelight.web.api.guard import Caller, study_router
+from candlelight.web.dependencies import Db, PageNumber
+
+router = study_router("Participants")
+
+
+@router.get("/overview")
+def overview(db: Db, actor: Caller, slug: str, runs: Runs | None = None) -> monitoring.Overview:
+    """Arms against their quotas, drop-out per stage, durations and flags.
+
+    Without `runs` it covers real runs, or test runs while there are no others.
+    """
+    return monitoring.overview(db, actor, slug, runs)
+
+
+@router.get("/participants")
+def list_participants(
+    db: Db,
+    actor: Caller,
+    slug: str,
+    runs: Runs | None = None,
+    arm: str | None = None,
+    only: Filter | None = None,
+    page: PageNumber = 1,
+) -> Listing:
+    """The latest arrivals first, 50 to a page."""
+    return participants.listed(db, actor, slug, runs, arm=arm, only=only, page=page)
+
+
+@router.get("/participants/{reference}")
+def read_participant(db: Db, actor: Caller, slug: str, reference: str) -> Participant:
+    """One run, by its reference code."""
+    return participants.get(db, actor, slug, reference)
+
+
+@router.get("/participants/{reference}/timeline")
+def read_timeline(
+    db: Db, actor: Caller, slug: str, reference: str, page: PageNumber = 1
+) -> timeline.Timeline:
+    """What the person saw and did, 100 steps to a page."""
+    return timeline.timeline(db, actor, slug, reference, page)
+
+
+@router.put("/participants/{reference}/exclusion")
+def exclude_participant(
+    db: Db, actor: Caller, slug: str, reference: str, reason: Annotated[Remark, Body(embed=True)]
+) -> Participant:
+    """Leaves the run out of the analysis. The reason appears in exports and the report."""
+    return exclusions.exclude(db, actor, slug, reference, reason)
+
+
+@router.delete("/participants/{reference}/exclusion")
+def restore_participant(db: Db, actor: Caller, slug: str, reference: str) -> Participant:
+    """Takes the run back into the analysis, even against a rule."""
+    return exclusions.restore(db, actor, slug, reference)
+
+
+@router.get("/exclusion-rules")
+def list_exclusion_rules(db: Db, actor: Caller, slug: str) -> list[StandingRule]:
+    """The rules in force."""
+    return exclusions.rules(db, actor, slug)
+
+
+@router.post("/exclusion-rules")
+def set_exclusion_rule(db: Db, actor: Caller, slug: str, rule: Rule) -> list[StandingRule]:
+    """Applies to everyone who has finished or will. It replaces any rule on the same measure."""
+    return exclusions.set_rule(db, actor, slug, rule)
+
+
+@router.delete("/exclusion-rules/{measure}")
+def remove_exclusion_rule(db: Db, actor: Caller, slug: str, measure: Measure) -> list[StandingRule]:
+    """Restores the runs that it excluded, unless another rule applies to them."""
+    return exclusions.remove_rule(db, actor, slug, measure)

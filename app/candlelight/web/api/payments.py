@@ -1,0 +1,60 @@
+"""The ledger and its batches."""
+
+from typing import Annotated
+
+from fastapi import Body, Response
+
+from candlelight.services import batches, payments
+from candlelight.services.batches import Batches, Contents, Route
+from candlelight.services.payments import Account, Adjustment, Ledger
+from candlelight.web.api.guard import Caller, study_router
+from candlelight.web.dependencies import Db, PageNumber, RowId
+from candlelight.web.downloads import batch_file
+
+router = study_router("Payments")
+
+
+@router.get("/payments")
+def read_ledger(db: Db, actor: Caller, slug: str, page: PageNumber = 1) -> Ledger:
+    """Totals, and the entries from the latest back. Amounts are in minor units."""
+    return payments.entries(db, actor, slug, page)
+
+
+@router.get("/participants/{reference}/payments")
+def read_participant_payments(db: Db, actor: Caller, slug: str, reference: str) -> Account:
+    """One person's entries."""
+    return payments.account(db, actor, slug, reference)
+
+
+@router.post("/participants/{reference}/payments", status_code=201)
+def adjust_payment(db: Db, actor: Caller, slug: str, reference: str, adjustment: Adjustment) -> Account:
+    """Adds to what the person gets, or takes from what they have not been paid yet."""
+    return payments.adjust(db, actor, slug, reference, adjustment)
+
+
+@router.get("/payments/batches")
+def list_batches(db: Db, actor: Caller, slug: str) -> Batches:
+    """What is due, and the batches made so far."""
+    return batches.listed(db, actor, slug)
+
+
+@router.post("/payments/batches", status_code=201)
+def create_batch(db: Db, actor: Caller, slug: str, route: Annotated[Route, Body(embed=True)]) -> Contents:
+    """A Prolific bonus batch or a receipt sheet for up to 200 people. No later batch holds these payments."""
+    return batches.create(db, actor, slug, route)
+
+
+@router.get("/payments/batches/{batch_id}")
+def read_batch(db: Db, actor: Caller, slug: str, batch_id: RowId) -> Contents:
+    """Its lines, with recruiter ids. It needs the role of editor."""
+    return batches.contents(db, actor, slug, batch_id)
+
+
+@router.get(
+    "/payments/batches/{batch_id}/file",
+    response_class=Response,
+    responses={200: {"content": {"text/csv": {}}}},
+)
+def download_batch(db: Db, actor: Caller, slug: str, batch_id: RowId) -> Response:
+    """For Prolific, the `id,amount` lines of its bulk bonus form. It needs the role of editor."""
+    return batch_file(slug, batches.contents(db, actor, slug, batch_id))

@@ -1,0 +1,45 @@
+"""Requests about personal data."""
+
+from typing import Annotated
+
+from fastapi import Body
+
+from candlelight.services import privacy
+from candlelight.services.participants import Participant
+from candlelight.services.privacy import Clue, PersonalData, Ties
+from candlelight.web.api.guard import Caller, study_router
+from candlelight.web.dependencies import Db
+
+router = study_router("Privacy")
+
+
+@router.post("/privacy/find")
+def find_person(
+    db: Db, actor: Caller, slug: str, person: Annotated[Clue, Body(embed=True)]
+) -> list[Participant]:
+    """By recruiter id, personal link's label or reference code. A POST keeps the id out of logs."""
+    return privacy.find(db, actor, slug, person)
+
+
+@router.get("/participants/{reference}/data")
+def read_personal_data(db: Db, actor: Caller, slug: str, reference: str) -> PersonalData:
+    """All that is stored about the person, their recruiter id included. It needs the role of editor."""
+    return privacy.personal_data(db, actor, slug, reference)
+
+
+@router.delete("/participants/{reference}", status_code=204)
+def erase_person(db: Db, actor: Caller, slug: str, reference: str) -> None:
+    """Erases the run, its identity and the study's stored results, for good. It needs the role of owner."""
+    privacy.erase(db, actor, slug, reference)
+
+
+@router.get("/identities")
+def count_identities(db: Db, actor: Caller, slug: str) -> Ties:
+    """How many runs can still be traced to a person."""
+    return privacy.ties(db, actor, slug)
+
+
+@router.delete("/identities")
+def unlink_identities(db: Db, actor: Caller, slug: str) -> Ties:
+    """Deletes a closed study's recruiter ids and link labels, for good. It needs the role of owner."""
+    return privacy.unlink(db, actor, slug)

@@ -1,0 +1,29 @@
+"""A study's first page, which keeps itself up to date."""
+
+from fastapi import Request, Response
+
+from candlelight.db.database import Database
+from candlelight.services import monitoring, results
+from candlelight.services.access import Actor
+from candlelight.services.cohort import Runs
+from candlelight.web.dashboard.guard import SignedIn, study_router
+from candlelight.web.dashboard.pages import fragment, render
+from candlelight.web.dependencies import Db
+
+router = study_router()
+
+
+@router.get("")
+def overview(request: Request, db: Db, actor: SignedIn, slug: str, runs: Runs | None = None) -> Response:
+    return render(request, "overview.html", **_values(db, actor, slug, runs))
+
+
+@router.get("/watch")
+def watch(request: Request, db: Db, actor: SignedIn, slug: str, runs: Runs | None = None) -> Response:
+    return fragment(request, "watch.html", **_values(db, actor, slug, runs))
+
+
+def _values(db: Database, actor: Actor, slug: str, asked: Runs | None) -> dict[str, object]:
+    seen = monitoring.overview(db, actor, slug, asked)
+    headline = results.headline(db, actor, slug, seen.runs) if seen.analysed else None
+    return {"overview": seen, "results": headline, "asked": asked}
