@@ -21,8 +21,7 @@ function deviceSuits() {
 }
 
 export async function askConsent(run) {
-  // A preview's pass works whether or not the study is open.
-  if (study.status !== "open" && !query.pass) return showMessage(`${study.status}_title`, study.status);
+  if (study.status !== "open") return showMessage(`${study.status}_title`, study.status);
 
   async function join(consent, deviceOk) {
     const refusal = await run.join({ query, consent, device_ok: deviceOk });

@@ -47,7 +47,7 @@ export function showEnding({ view, entry }, key) {
 
 function showPayout(parts, payout) {
   parts.payoutTitle.textContent = payout.title;
-  parts.story.append(...payout.story.map((sentence) => element("p", "", sentence)));
+  parts.story.append(...payout.story.map((sentence) => element("li", "", sentence)));
   parts.lines.append(...payout.lines.map(receiptRow));
   parts.total.append(receiptRow(payout.total));
   write(parts.note, payout.note);

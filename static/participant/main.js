@@ -18,7 +18,9 @@ async function arrive() {
 
   const run = new Run(key, steps);
   const entry = remembered?.key === key ? remembered.entry : null;
-  if (inTab()?.key === key || entry === "personal") return resume(run);
+  // If someone else has started here since, this tab's history may have led them to the run before theirs.
+  const ownTab = inTab()?.key === key && (!remembered || remembered.key === key);
+  if (ownTab || entry === "personal") return resume(run);
   if (keyInAddress() && (await openElsewhere(key))) return resume(run);
   if (entry === "seat") return resumeSeat(run);
 

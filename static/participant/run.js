@@ -49,8 +49,8 @@ export class Run {
       memory.clearBrowser(this.key);
     }
     if (status !== 200) return body;
-    if (body.reference) memory.cushionBack();
     this.#enter(body);
+    if (body.reference) memory.cushionBack();
     return null;
   }
 
@@ -61,7 +61,6 @@ export class Run {
     if (tab?.key === this.key && tab.sent) await post("run/act", tab.sent);
     const { status, body } = await post("run/view", { key: this.key, page });
     if (status === 404) return false;
-    memory.keepInTab(this.key);
     this.#enter(checked(status, body));
     return true;
   }
@@ -114,6 +113,7 @@ export class Run {
 
   #enter(reply) {
     this.#reply = reply;
+    if (reply.reference) memory.keepInTab(this.key);
     // Only a personal link may lead back to a finished run: other links go on to serve other people.
     if (reply.reference && (!this.finished || reply.entry === "personal")) memory.keepInBrowser(this.key, reply.entry);
     else memory.clearBrowser(this.key);

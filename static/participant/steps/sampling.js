@@ -47,8 +47,6 @@ function sample(view, run, { mayHaveMissed }) {
     const asked = performance.now();
     const next = await run.act({ type: "draw", side });
     if (!next) return;
-    // Another tab may have made the same draw, and gone on from there.
-    if (next.phase !== "sampling" || next.drawn !== view.drawn + 1) return show(next, run);
     view = next;
     update(performance.now() - asked > LOOKED_AWAY_MS);
     slot.replaceChildren(element("bdi", "amount", view.last.amount));

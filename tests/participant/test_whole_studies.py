@@ -1,0 +1,71 @@
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+
+from candlelight import design
+from candlelight.services.history import histories
+from support.lab import EVERYTHING, PHONE, RIGHT_ANSWERS
+from support.participant import Participant, complete
+
+SCREENS = {"consent", "instructions", "quiz", "description", "sampling", "final-choice", "estimate"}
+SCREENS |= {"deck", "deck-drawn", "viewing", "judgment", "question", "ending"}
+
+
+@pytest.mark.parametrize("template", ["candlelight", "lottery-ultimatum"])
+def test_a_built_in_questionnaire_survives_a_reload(lab, page, template):
+    person = complete(
+        page, lab.server.open_study(design.templates()[template]), reload_midway=True, hurry=True
+    )
+
+    run = lab.run(person)
+    assert (person.ending, run.ending, run.flags["reloads"]) == ("done", "done", 1)
+    lab.assert_stored_as_answered(person)
+    assert [event.action["entry"] for event in lab.events(person, "judge")] == [
+        answer["entry"] for answer in person.answers("judge")
+    ]
+
+
+def test_both_arms_of_gap_survive_a_reload(lab, new_page):
+    link = lab.server.open_study(design.templates()["gap"])
+    people = {}
+    for _ in range(2):
+        person = complete(
+            new_page(reduced_motion="reduce"), link, reload_midway=True, hurry=True, by="keyboard"
+        )
+        assert len(person.answers("choose")) == 48
+        lab.assert_stored_as_answered(person)
+        people[lab.run(person).arm] = person
+
+    assert not people["description"].answers("draw")
+    run = lab.run(people["experience"])
+    with lab.db.read() as connection:
+        history = histories(connection, [run.id])[run.id]
+    drawn = [row for step, events in history for table, row in step.rows(events) if table == "draws"]
+    seen = [draw["amount"].split()[0].replace("−", "-") for draw in people["experience"].answers("draw")]
+    assert [row["outcome"] for row in drawn] == [float(amount) for amount in seen]
+
+
+@pytest.mark.parametrize(("by", "device"), [("touch", PHONE), ("keyboard", {})])
+def test_every_kind_of_step_is_usable_and_accessible(lab, new_page, by, device):
+    page, seen, audited = new_page(**device), set(), set()
+
+    def look_over(person):
+        seen.add(person.screen)
+        assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+        form = page.evaluate("[...document.querySelectorAll('main *:not([hidden])')].map((e) => e.tagName)")
+        if by == "touch" and (person.screen, *set(form), person.part("icons").count()) not in audited:
+            audited.add((person.screen, *set(form), person.part("icons").count()))
+            page.evaluate("document.getAnimations().forEach((animation) => animation.cancel())")
+            results = Axe().run(page)
+            assert results.violations_count == 0, results.generate_report()
+
+    loads = []
+    page.on("load", loads.append)
+    person = Participant(page, by=by, knows=RIGHT_ANSWERS, hurry=True, on_screen=look_over)
+    person.open(lab.server.open_study(EVERYTHING)).finish()
+
+    assert (person.ending, seen, len(loads)) == ("done", SCREENS, 1)
+    lab.assert_stored_as_answered(person)
+    assert [event.action["value"] for event in lab.events(person, "answer")[-2:]] == [30, "Fine"]
+    payout = lab.run(person).payout
+    for told in (*payout["story"], payout["total"]["amount"]):
+        assert told in person.text()
