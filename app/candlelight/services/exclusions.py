@@ -103,7 +103,7 @@ def rules(db: Database, actor: Actor, slug: str) -> list[StandingRule]:
         reasons = (
             select(runs.c.exclusion, func.count()).filter_by(study_id=study.id).group_by(runs.c.exclusion)
         )
-        counts = dict(connection.execute(reasons).tuples().all())
+        counts = dict(connection.execute(reasons).all())
         return [
             StandingRule(**dict(rule), reason=rule.reason, excluded=counts.get(rule.reason, 0))
             for rule in _rules(connection, study.id)

@@ -97,7 +97,7 @@ def overview(db: Database, actor: Actor, slug: str, which: Runs | None = None) -
             test_runs=cohort.count(connection, study.id, "test"),
             quota=design.quota if design and which == "real" else None,
             arms=[_arm(connection, name, members, quotas.get(name)) for name, members in by_arm.items()],
-            turned_away=dict(connection.execute(turned_away.group_by(refusals.c.ending)).tuples().all()),
+            turned_away=dict(connection.execute(turned_away.group_by(refusals.c.ending)).all()),
             durations=_durations(_minutes(everyone), design.minutes if design else None),
             flags=_flags(by_arm),
         )

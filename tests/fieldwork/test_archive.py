@@ -1,0 +1,73 @@
+import hashlib
+import json
+import subprocess
+import zipfile
+
+import pytest
+
+from candlelight.core.errors import InvalidInput
+from candlelight.reports.kinds import kind_named
+from candlelight.services import archives, datasets, exports
+from support.server import COMMAND
+
+
+@pytest.fixture(scope="module")
+def packed(collected, tmp_path_factory):
+    out = tmp_path_factory.mktemp("archive") / "archive.zip"
+    exports.save(*collected.study.args, "archive", "real", out)
+    return out
+
+
+@pytest.fixture
+def unpacked(packed, tmp_path):
+    with zipfile.ZipFile(packed) as archive:
+        archive.extractall(tmp_path / "elsewhere")
+    return tmp_path / "elsewhere"
+
+
+def edit(folder, name, old, new, *, covering_tracks):
+    content = (folder / name).read_bytes()
+    assert old in content
+    (folder / name).write_bytes(content.replace(old, new, 1))
+    if covering_tracks:
+        manifest = json.loads((folder / "export.json").read_bytes())
+        manifest["files"][name] = hashlib.sha256((folder / name).read_bytes()).hexdigest()
+        (folder / "export.json").write_text(json.dumps(manifest))
+
+
+def test_the_readmes_command_recomputes_the_report_elsewhere_with_no_database(unpacked):
+    (command,) = [
+        line.split() for line in (unpacked / "README.md").read_text().splitlines() if line.startswith("    ")
+    ]
+    before = sorted(unpacked.rglob("*"))
+    done = subprocess.run([*COMMAND, *command[1:], "--json"], cwd=unpacked, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    checked = json.loads(done.stdout)
+    assert (checked["altered"], checked["differences"]) == ([], [])
+    assert checked["numbers"] > 1000
+    assert sorted(unpacked.rglob("*")) == before
+
+
+def test_the_archives_numbers_are_the_dashboards(collected, unpacked):
+    kind = kind_named("report")
+    shown = kind.compute(kind.parse({}), datasets.load(collected.db, collected.study.id, "real").job)
+    assert (unpacked / "report" / "results.json").read_bytes() == shown.numbers()
+    assert "Excluded (=Said that they had guessed)" in (unpacked / "report" / "report.html").read_text()
+
+
+def test_one_changed_answer_is_noticed(unpacked):
+    edit(unpacked, "data/participants.csv", b"finished", b"abandoned", covering_tracks=False)
+    assert archives.verify(unpacked).altered == ["data/participants.csv"]
+    edit(unpacked, "data/participants.csv", b"abandoned", b"finished", covering_tracks=False)
+    edit(unpacked, "data/choices.csv", b",A,", b",B,", covering_tracks=True)
+    checked = archives.verify(unpacked)
+    assert not checked.altered
+    assert any("log_likelihood" in difference for difference in checked.differences)
+
+
+def test_what_is_no_archive_is_refused(collected, tmp_path):
+    with pytest.raises(InvalidInput, match="not an export"):
+        archives.verify(tmp_path)
+    exports.save(*collected.study.args, "csv", "real", tmp_path / "csv.zip")
+    with pytest.raises(InvalidInput, match="--format archive"):
+        archives.verify(tmp_path / "csv.zip")
