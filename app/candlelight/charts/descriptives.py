@@ -5,17 +5,22 @@ from typing import Any
 import numpy as np
 
 from candlelight.analysis.descriptive import Descriptives, Row
+from candlelight.analysis.descriptive.measures import PROBLEM_TYPES
 from candlelight.charts import theme
 from candlelight.charts.theme import Spec
 
 MAX_BARS = 40
+# Figures leave out choices between two sure amounts, which are checks on attention. Tables have them.
+DRAWN_TYPES = PROBLEM_TYPES[:2]
 PANEL = {"width": 330, "height": 200}
 
 
 def histogram(results: Descriptives, measure: str, title: str) -> Spec | None:
     """The share of choices at each value of a measure, for each type of problem."""
-    values = results.values.get(measure, np.empty(0))
-    known = ~np.isnan(values)
+    if measure not in results.values:
+        return None
+    values = results.values[measure]
+    known = ~np.isnan(values) & (results.type.codes < len(DRAWN_TYPES))
     if not known.any():
         return None
     if measure == "draws":
@@ -29,7 +34,7 @@ def histogram(results: Descriptives, measure: str, title: str) -> Spec | None:
         edges = (np.arange(low, high + 2) - 0.5) * 0.025
     edges = edges.round(12)
     bars = []
-    for kind in results.type.present():
+    for kind in DRAWN_TYPES:
         own = values[known & results.type.equals(kind)].round(12).clip(edges[0], edges[-1])
         counts = np.histogram(own, edges)[0]
         bars += [
@@ -59,7 +64,8 @@ def intervals(lines: list[dict[str, Any]]) -> Spec | None:
         mode: colour for mode, colour in theme.MODE_COLOURS.items() if any(x["mode"] == mode for x in lines)
     }
     shared = {
-        "y": theme.category("label"),
+        "y": theme.category("label")
+        | {"axis": {"grid": True, "tickBand": "extent", "ticks": False, "labelPadding": 8}},
         "yOffset": {"field": "mode", "type": "nominal"},
         "color": theme.colours("mode", modes),
     }
@@ -77,7 +83,9 @@ def intervals(lines: list[dict[str, Any]]) -> Spec | None:
         },
     ]
     height = 42 * len({line["label"] for line in lines})
-    return theme.panels(lines, layers, by="panel", columns=2, width=280, height=height)
+    return theme.panels(lines, layers, by="panel", columns=2, width=280, height=height) | {
+        "resolve": {"axis": {"x": "independent"}}
+    }
 
 
 def gap_per_problem(problems: list[Row]) -> Spec | None:
@@ -96,4 +104,6 @@ def gap_per_problem(problems: list[Row]) -> Spec | None:
             "y": theme.quantity("y", "As if underweighting, experience", percent=True, domain=[0, 1]),
         },
     }
-    return theme.panels(points, [theme.diagonal(), dots], by="panel")
+    points.sort(key=lambda point: str(point["panel"]), reverse=True)  # in the other figures' order
+    spec = theme.panels(points, [theme.diagonal(), dots], by="panel")
+    return spec | {"resolve": {"axis": {"x": "independent", "y": "independent"}}}

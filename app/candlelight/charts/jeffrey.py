@@ -14,6 +14,7 @@ from candlelight.core.choices import Floats
 MAX_PANELS = 12
 MAX_POINTS = 500  # per panel; more would only make a solid blot and a heavy page
 RATIO_TICKS = (0, 0.1, 0.25, 0.5, 1, 2, 5, 10, 100, 1000)
+OWN_AXES = {"resolve": {"axis": {"x": "independent", "y": "independent"}}}
 
 Pairs = Callable[[Group], dict[str, tuple[Floats, Floats]]]
 
@@ -32,9 +33,8 @@ def _scatter(points: list[dict[str, Any]], top: float, encoding: Spec) -> Spec |
         return None
     dots = {"mark": {"type": "point", "filled": True, "size": 46, "opacity": 0.55}, "encoding": encoding}
     columns = 2 if len({point["panel"] for point in points}) == 4 else 3
-    return theme.panels(
-        points, [theme.diagonal(0, top), dots], by="panel", columns=columns, width=240, height=240
-    )
+    layers = [theme.diagonal(0, top), dots]
+    return theme.panels(points, layers, by="panel", columns=columns, width=220, height=220) | OWN_AXES
 
 
 def _measures(x: str, y: str) -> Pairs:
@@ -59,7 +59,9 @@ def first_against_second(groups: list[Group]) -> Spec | None:
 def violation_against_converse(groups: list[Group]) -> Spec | None:
     points = list(_points(groups, _measures("converse_movement", "invariance_violation")))
     top = max([1, *(1.1 * float(point[axis]) for point in points for axis in "xy")])
-    ticks = [tick for tick in RATIO_TICKS if tick <= top and (top < 20 or tick in (0, 1, 10, 100, 1000))]
+    ticks = [
+        tick for tick in RATIO_TICKS if tick <= top and (top < 20 or tick in (0, 0.25, 1, 10, 100, 1000))
+    ]
     # Ratios explode for small first estimates, and many are exactly 0, which a log scale cannot show.
     encoding = {
         axis: theme.quantity(axis, title, type="symlog", constant=0.1, domain=[0, top], nice=False)

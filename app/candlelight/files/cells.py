@@ -1,5 +1,6 @@
 """A column held as its distinct values, so that each spelling is cleaned and parsed once."""
 
+import unicodedata
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -9,7 +10,10 @@ from numpy.typing import NDArray
 
 from candlelight.core.choices import Bools
 
-NOT_AVAILABLE = ["", "na", "n/a", "nan", "null", "none", "#n/a", "<na>", ".", "-"]
+
+def folded(text: str) -> str:
+    """The same for spellings that differ only in letter case, or in how Unicode composes a letter."""
+    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def categorical() -> pl.Categorical:
@@ -26,7 +30,7 @@ class Cells:
 
     @classmethod
     def coded(cls, codes: NDArray[np.integer[Any]], values: pl.Series) -> Self:
-        """From a dictionary and its codes, in which -1 or the dictionary's length is an empty cell."""
+        """From a dictionary and its codes, in which the dictionary's length is an empty cell."""
         padded = values.cast(pl.String).extend_constant("", 1).fill_null("")
         return cls(codes, padded.str.strip_chars())
 

@@ -4,14 +4,15 @@ import numpy as np
 
 from candlelight.core.choices import Bools, Draws, Floats, Ints, Labels
 from candlelight.core.errors import InvalidInput
+from candlelight.files.cells import folded
 from candlelight.files.keys import combined, refuse_repeats
 from candlelight.files.table import Table
 
 
 def _codes_in(ours: Labels, theirs: Labels) -> Ints:
     """`theirs` in the codes of `ours`; a name that `ours` lacks gets one code past the end."""
-    codes = {name.casefold(): code for code, name in enumerate(ours.names)}
-    return np.array([codes.get(name.casefold(), len(codes)) for name in theirs.names], np.intp)[theirs.codes]
+    codes = {folded(name): code for code, name in enumerate(ours.names)}
+    return np.array([codes.get(folded(name), len(codes)) for name in theirs.names], np.intp)[theirs.codes]
 
 
 def _choice_of_each(choices: Table, sampled: Bools, draws: Table) -> Ints:

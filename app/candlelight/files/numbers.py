@@ -2,34 +2,44 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 
 import polars as pl
 
-from candlelight.files.cells import NOT_AVAILABLE
-
+NOT_AVAILABLE = {"", "na", "n/a", "nan", "null", "none", "#n/a", "<na>", ".", "-"}
 # One mark before exactly three digits: a decimal mark in one country, a thousands separator in the next.
 TWO_READINGS = r"^[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9.,eE]*$"
 PLAIN = re.compile(r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,3})?")
 GROUPED = re.compile(r"([1-9][0-9]{0,2}([.,' ])(?:[0-9]{2,3}\2)*[0-9]{3})(?:(?!\2)[.,]([0-9]+))?")
-SIGNS = str.maketrans("−–’\u00a0\u202f\u2009", "--'   ", "$€£¥₹₪")
+SIGNS = str.maketrans("−–’", "--'", "$€£¥₹₪")
+# What replaces the mark in such a number: "." or nothing. A mark that is absent is in doubt.
+Readings = dict[str, str]
 MAX_LENGTH = 400  # characters; the smallest float, written out in full, has fewer
 
 
-def decimal_marks(columns: Iterable[pl.Series]) -> set[str]:
-    """The marks that some cell of these text columns can only be using as its decimal mark."""
+def read_marks(columns: Iterable[pl.Series], separator: str | None) -> Readings:
+    """Settles what the mark in 1.250 or 1,250 means, from the cells that can be read in only one way.
+
+    `separator` is None for typed cells, where no program has written thousands separators.
+    """
     texts = pl.concat([pl.Series(dtype=pl.String), *columns])
     clear = texts.filter(~texts.str.contains(TWO_READINGS))
-    return {mark for mark in ".," if clear.str.contains(f"^[^{mark}]*[{mark}][0-9]+[^.,]*$").any()}
+    point, comma = (clear.str.contains(f"^[^{mark}]*[{mark}][0-9]+[^.,]*$").any() for mark in ".,")
+    if point == comma:
+        trusted = separator is None if point else separator != ";"
+        return {".": "."} if trusted else {}
+    decimal, other = (".", ",") if point else (",", ".")
+    return {decimal: "."} if separator is None else {decimal: ".", other: ""}
 
 
-def parse_number(text: str, marks: set[str], *, share: bool) -> float:
+def parse_number(text: str, marks: Readings, *, share: bool) -> float:
     """NaN for an empty cell. A `share` may be a percentage or a fraction. ValueError gives the cause."""
     if text.lower() in NOT_AVAILABLE:
         return math.nan
-    if len(text) > MAX_LENGTH:
+    if len(text) > MAX_LENGTH or any(map(_is_raised, text)):
         raise ValueError("is not a number")
-    text = text.translate(SIGNS).strip()
+    text = unicodedata.normalize("NFKC", text).translate(SIGNS).strip()
     if share and text.endswith("%"):
         # Moving the point in the digits keeps 7% and 0.07 the same float, which dividing would not.
         digits, _, exponent = _digits(text[:-1], marks).lower().partition("e")
@@ -42,21 +52,25 @@ def parse_number(text: str, marks: set[str], *, share: bool) -> float:
     return float(_digits(text, marks))
 
 
-def _digits(text: str, marks: set[str]) -> str:
+def _is_raised(character: str) -> bool:
+    """Normalising would turn 10² into 102, and 1½ into 11/2."""
+    return unicodedata.category(character) == "No"
+
+
+def _digits(text: str, marks: Readings) -> str:
     """The number in Python's own spelling."""
     text = text.strip()
     if text.startswith("(") and text.endswith(")"):  # a spreadsheet's accounting format
         text = "-" + text[1:-1]
     sign = text[0] if text.startswith(("-", "+")) else ""
     text = text.removeprefix(sign).strip()
-    if re.match(TWO_READINGS, text):
-        if len(marks) != 1:
+    if re.match(TWO_READINGS, text) and text[-4] in ".,":
+        if text[-4] not in marks:
             raise ValueError(
                 f"could be {text.replace(',', '.')} or {re.sub('[.,]', '', text)}, as the file has no one "
                 "decimal mark. Save it without thousands separators, or add a decimal place"
             )
-        if text[-4] not in marks:
-            text = text[:-4] + text[-3:]
+        text = text[:-4] + marks[text[-4]] + text[-3:]
     elif grouped := GROUPED.fullmatch(text):
         text = f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}"
     text = text.replace(",", ".")

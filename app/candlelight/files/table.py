@@ -10,9 +10,9 @@ import polars as pl
 
 from candlelight.core.choices import Bools, Floats, Ints, Labels
 from candlelight.core.errors import InvalidInput
-from candlelight.files.cells import Cells
+from candlelight.files.cells import Cells, folded
 from candlelight.files.layout import CHOICES, DRAWS, JUDGMENTS, Layout, Wanted
-from candlelight.files.numbers import TWO_READINGS, decimal_marks, parse_number
+from candlelight.files.numbers import TWO_READINGS, Readings, parse_number, read_marks
 from candlelight.files.sources import Source, open_grid
 
 __all__ = ["Layout", "Source", "Table", "TableHeader", "peek", "read_table"]
@@ -59,31 +59,30 @@ class Table:
         required = column in self.layout.required
         if required:
             self.refuse_any(cells.blank(), column, lambda row: "this cell must be filled")
-        used = np.zeros(len(cells.values), bool)
-        used[cells.codes] = True
-        texts = ["" if text == "NA" and not required else text for text in cells.values.filter(used)]
-        spelling = {text.casefold(): text for text in sorted(texts)}
+        counts = np.bincount(cells.codes, minlength=len(cells.values))
+        used = np.argsort(counts, kind="stable")[np.count_nonzero(counts == 0) :]
+        texts = [
+            "" if text == "NA" and not required else text for text in cells.values.gather(used).to_list()
+        ]
+        keys = list(map(folded, texts))
+        spelling = dict(zip(keys, texts, strict=True))  # the commonest comes last, and so is kept
         order = {key: code for code, key in enumerate(sorted(spelling))}
-        codes = np.zeros(len(used), np.intp)
-        codes[used] = [order[text.casefold()] for text in texts]
+        codes = np.zeros(len(counts), np.intp)
+        codes[used] = [order[key] for key in keys]
         return Labels(codes[cells.codes], tuple(spelling[key] for key in order))
 
     def one_of(self, column: str, allowed: tuple[str, ...]) -> Labels:
         """A text column whose names are exactly `allowed`, in that order."""
         found = self.labels(column)
-        order = {name.casefold(): code for code, name in enumerate(allowed)}
-        codes = np.array([order.get(name.casefold(), -1) for name in found.names], np.intp)[found.codes]
+        order = {folded(name): code for code, name in enumerate(allowed)}
+        codes = np.array([order.get(folded(name), -1) for name in found.names], np.intp)[found.codes]
         self.refuse_any(codes < 0, column, f"is not {' or '.join(filter(None, allowed))}")
         return Labels(codes, allowed)
 
     @cached_property
-    def _decimal_marks(self) -> set[str]:
-        """What the mark in a value such as 1.250 means is settled by the table's other numbers."""
+    def _marks(self) -> Readings:
         numeric = (cells for name, cells in self.columns.items() if self.layout.is_number(name))
-        marks = decimal_marks(cells.values for cells in numeric if cells.is_text)
-        if self.separator is None:  # typed cells: no program wrote thousands separators into these
-            return {".", ","} if "," in marks else set()
-        return marks
+        return read_marks((cells.values for cells in numeric if cells.is_text), self.separator)
 
     def numbers(self, column: str, *, share: bool = False) -> Floats:
         """Finite numbers, and NaN for empty cells. A `share` may be a percentage or a fraction."""
@@ -93,25 +92,20 @@ class Table:
         values = cells.values.cast(pl.Float64, strict=False).to_numpy(writable=True)
         if cells.is_text:
             doubtful = np.isnan(values)
-            if self.separator is not None and self._point_may_group:
+            if self._marks.get(".") != ".":
                 doubtful |= cells.values.str.contains(TWO_READINGS).to_numpy()
-            faults = {}
-            for code in np.flatnonzero(doubtful).tolist():
-                text = cells.values[code]
+            faults, codes = {}, np.flatnonzero(doubtful)
+            for code, text in zip(codes.tolist(), cells.values.gather(codes).to_list(), strict=True):
                 try:
-                    values[code] = parse_number(text, self._decimal_marks, share=share) if text else np.nan
+                    values[code] = parse_number(text, self._marks, share=share)
                 except ValueError as fault:
                     faults[code] = str(fault)
-            if faults:
-                faulty = np.isin(cells.codes, list(faults))
-                self.refuse_any(faulty, column, faults.get(int(cells.codes[faulty.argmax()]), ""))
+            faulty = np.isin(cells.codes, list(faults))
+            if faulty.any():
+                self.refuse_any(faulty, column, faults[int(cells.codes[faulty.argmax()])])
         numbers: Floats = values[cells.codes] + 0.0  # adding 0 turns -0 into 0
         self.refuse_any(np.isinf(numbers), column, "is not a finite number")
         return numbers
-
-    @property
-    def _point_may_group(self) -> bool:
-        return "," in self._decimal_marks or (self.separator == ";" and not self._decimal_marks)
 
     def probabilities(self, column: str) -> Floats:
         """Numbers from 0 to 1, and NaN for empty cells."""

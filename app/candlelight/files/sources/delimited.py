@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -16,8 +17,8 @@ from candlelight.files.limits import HEADER_ROWS, require_shape
 from candlelight.files.sources.grid import Grid
 
 SEPARATORS = ",;\t| "
-# A table is mostly digits, too little text to tell one legacy code page from another.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "mac_roman"]
+# In order of preference: a table is mostly digits, too little text to judge an encoding by its look.
+ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252", "latin_1"]
 HEAD_BYTES = 1 << 18
 # Spaces before a quoted field hide its quotes from polars.
 LATE_QUOTES = r'^"(.*)"$'
@@ -26,10 +27,11 @@ GUARD = r"^'([=+\-@\t\r\n'])"
 
 
 def _utf8(name: str, data: bytes) -> bytes:
-    decoded = from_bytes(data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False).best()
+    readings = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    decoded = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
     text = b"\0" if decoded is None else decoded.output()
     if b"\0" in text:
-        raise InvalidInput(f"{name} is not a table that can be read: CSV, xlsx, Parquet, Stata or SPSS.")
+        raise InvalidInput(f"{name} is not a table in CSV (UTF-8 is safest), xlsx, Parquet, Stata or SPSS.")
     return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 

@@ -31,11 +31,11 @@ def _pandas_grid(frame: Any) -> Grid:
         column = frame.iloc[:, position]
         if column.dtype in ("float64", "float32", "int64"):
             return Cells.of(pl.Series(column.to_numpy()), number=number)
-        codes, values = column.factorize()
+        codes, values = column.factorize()  # an empty cell gets -1
         texts = [
             str(value).removesuffix(".0") if isinstance(value, float) else str(value) for value in values
         ]
-        return Cells.coded(codes, pl.Series(texts, dtype=pl.String))
+        return Cells.coded(codes % (len(texts) + 1), pl.Series(texts, dtype=pl.String))
 
     return Grid(NAME, [str(heading) for heading in frame.columns], cells)
 

@@ -50,24 +50,27 @@ def _require_small(name: str, data: bytes) -> None:
 
 
 def _choose(name: str, sheets: list[_Sheet], wanted: Wanted) -> _Sheet:
-    """The sheet with the right columns; among several, the one named after the kind of table."""
+    """The sheet that is named after the kind of table, even if empty; or else the one with its columns."""
     if not sheets:
         raise InvalidInput(f"{name} is empty.")
-    best = max(wanted.fit(sheet.headings)[0] for sheet in sheets)
-    fitting = [sheet for sheet in sheets if wanted.fit(sheet.headings)[0] == best]
-    if len(wanted.layouts) > 1:  # which kind of table is this? One that has rows
-        fitting = [sheet for sheet in fitting if sheet.texts.height] or fitting
-    for layout in wanted.layouts:
-        alike = [sheet for sheet in fitting if wanted.fit(sheet.headings)[1] is layout]
-        named = [sheet for sheet in alike if plain_heading(sheet.name) == layout.kind] or alike
-        if len(named) > 1 and best == 1:
-            raise InvalidInput(
-                f"{name} has {layout.kind} on several sheets ({', '.join(sheet.name for sheet in named)}). "
-                f"Put them on one, or name the one to read '{layout.kind}'."
-            )
-        if named:
-            break
-    return named[0]
+    kinds = [layout.kind for layout in wanted.layouts]
+    named = [
+        sheet for sheet in sheets if plain_heading(sheet.name) in kinds and wanted.fit(sheet.headings)[0]
+    ]
+
+    def merit(sheet: _Sheet) -> tuple[float, bool, int]:
+        share, layout = wanted.fit(sheet.headings)
+        return share, sheet.texts.height > 0, -kinds.index(layout.kind)
+
+    best = max(named or sheets, key=merit)
+    rivals = [sheet.name for sheet in named or sheets if merit(sheet) == merit(best)]
+    share, layout = wanted.fit(best.headings)
+    if share == 1 and len(rivals) > 1:
+        raise InvalidInput(
+            f"{name} has {layout.kind} on several sheets ({', '.join(rivals)}). "
+            f"Put them on one, or name the one to read '{layout.kind}'."
+        )
+    return best
 
 
 def open_workbook(name: str, data: bytes, wanted: Wanted, headings_only: bool) -> Grid:
@@ -93,9 +96,9 @@ def open_workbook(name: str, data: bytes, wanted: Wanted, headings_only: bool) -
         texts = sheet.texts.to_series(position)
         if number and len(texts):
             # Read as text, a number is cut to nine decimals. Read as a float, TRUE is 1 and "5%" is lost.
-            exact = floats().to_series(position).cast(pl.String)
-            numeric = texts.cast(pl.Float64, strict=False).is_not_null() & exact.is_not_null()
-            texts = exact.zip_with(numeric, texts)
+            exact = floats().to_series(position)
+            cut_short = (texts.cast(pl.Float64, strict=False) != exact).fill_null(False)
+            texts = exact.cast(pl.String).zip_with(cut_short, texts)
         return Cells.of(texts, number=number)
 
     place = name if len(book.sheet_names) == 1 else f"{name}, sheet {sheet.name}"

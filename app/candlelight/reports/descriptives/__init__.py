@@ -113,7 +113,7 @@ def _sampling(results: Descriptives, shown: list[Row], listed: dict[str, list[Ro
                 "draws",
                 "Sample sizes",
                 "Draws before choosing",
-                "Draws from both options together. The last bar also holds any larger samples, at most 1% of all.",
+                "Draws from both options. The last bar also holds any larger samples, at most 1% of all.",
             ),
             (
                 "switch_rate",
@@ -143,9 +143,10 @@ def _sampling(results: Descriptives, shown: list[Row], listed: dict[str, list[Ro
 def _lines(rows: list[Row], *, per_arm: bool) -> list[dict[str, Any]]:
     """A panel per type of problem and a line per measure; or, per arm, a panel per measure."""
     lines = []
-    for row in rows:
-        for label, mode, measure in PLOTTED:
-            if (found := row.measures.get(measure)) and found.mean is not None:
+    for label, mode, measure in PLOTTED:
+        for row in rows:
+            found = row.measures.get(measure)
+            if found and found.mean is not None and row.key["type"] in charts.DRAWN_TYPES:
                 group = tables.group_label(row)
                 place = (
                     {"panel": label, "label": group}
@@ -166,7 +167,8 @@ def _choice_sentences(results: Descriptives) -> list[str]:
         shares = {mode: _percent(row, f"underweighting_{mode}") for mode in ("experience", "description")}
         if told := " and ".join(f"{share} from {mode}" for mode, share in shares.items() if share):
             gap = row.measures["underweighting_gap"]
-            text = f"In {row.key['type']} problems, choices were as if the rare outcome got too little weight in {told}"
+            text = f"In {row.key['type']} problems, choices were as if the rare outcome was underweighted"
+            text += f" in {told}"
             if gap.mean is not None:
                 text += f": a gap of {_points(gap.mean)} points"
             if gap.low is not None and gap.high is not None:
@@ -217,10 +219,11 @@ def _choosing(
         headline=facts,
         left_out=left_out,
         methods=(
-            f"A problem's rare outcome was its single least likely one, if its probability was at most {RARE:.2f}. "
-            "A choice counted as underweighting if it favoured the rare outcome's option when that outcome was "
-            "the option's worst, or the other option when it was the best; the gap is that share under experience "
-            "minus that under description. Ties were left out of the shares that maximised a mean. Intervals of "
-            "descriptive measures used errors clustered by participant and the t distribution."
+            "A problem's rare outcome was its single least likely one, if its probability was at most "
+            f"{RARE:.2f}. A choice counted as underweighting if it favoured the rare outcome's option when "
+            "that outcome was the option's worst, or the other option when it was the best; the gap is that "
+            "share under experience minus that under description. Ties were left out of the shares that "
+            "maximised a mean. Intervals of descriptive measures used errors clustered by participant and "
+            "the t distribution."
         ),
     )

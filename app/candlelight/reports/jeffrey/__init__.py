@@ -170,8 +170,8 @@ def _prediction(results: JeffreyResults) -> Section:
         return compared("total error", "Jeffrey error", _contrasts([group], "jeffrey_error")[0][2])
 
     caption = (
-        "A point is one person. On the diagonal, their first conditional estimates predict their second Pr(G) "
-        "as well as their second ones do; above it, worse."
+        "A point is one person. On the diagonal, their first conditional estimates predict their second "
+        "Pr(G) as well as their second ones do; above it, worse."
     )
     title = "Jeffrey against total error"
     return _section(

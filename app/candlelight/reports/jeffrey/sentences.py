@@ -52,7 +52,7 @@ def controls(groups: list[Group]) -> str:
         return ""
     return (
         f"Second estimates differed from the controls' in {sum(reliable)} of "
-        f"{count(len(reliable), 'comparison')}, where chance alone would give about {LEVEL * len(reliable):.1f}."
+        f"{count(len(reliable), 'comparison')}, where chance would give {LEVEL * len(reliable):.1f}."
     )
 
 
@@ -61,9 +61,10 @@ def invariance(group: Group) -> str:
     if not found.n:
         return ""
     question, changers = next(iter(group.changers.items()))
-    ought = {True: "invariance is warranted, and ", False: "invariance is not warranted, and ", None: ""}
+    changed = changers.changed
+    ought = {True: ", which ought to hold still", False: ", which may rightly move", None: ""}
     return (
-        f"{ought[group.warranted]}{changers.changed.count:,} of {changers.changed.n:,} changed Pr({question}); "
+        f"{changed.count:,} of {changed.n:,} changed Pr({question}){ought[group.warranted]}; "
         f"the mean violation was {number(found.mean, 'percent')} (median {number(found.median, 'percent')})"
     )
 
@@ -84,13 +85,13 @@ def left_out(results: JeffreyResults) -> Iterator[str]:
 
 def methods(results: JeffreyResults) -> str:
     text = (
-        "Following Zhao and Osherson (2010), each participant's invariance violation was the absolute change in "
-        "Pr(G|B) divided by its first estimate. A change from 0 was left out as undefined. Total and Jeffrey "
-        "error were the absolute distances of Pr2(G) from its prediction by the law of total probability, with "
-        "the second and with the first conditional estimates respectively. Paired comparisons used two-sided t "
-        "tests and Wilcoxon signed-rank tests without zero differences, with Cohen's d of the differences and "
-        "its noncentral-t interval. Equivalence was tested by two one-sided t tests with a margin of "
-        f"{results.margin:g}. No correction was made for multiple tests."
+        "Following Zhao and Osherson (2010), each participant's invariance violation was the absolute "
+        "change in Pr(G|B) divided by its first estimate. A change from 0 was left out as undefined. Total "
+        "and Jeffrey error were the absolute distances of Pr2(G) from its prediction by the law of total "
+        "probability, with the second and with the first conditional estimates respectively. Paired "
+        "comparisons used two-sided t tests and Wilcoxon signed-rank tests without zero differences, with "
+        "Cohen's d of the differences and its noncentral-t interval. Equivalence was tested by two "
+        f"one-sided t tests with a margin of {results.margin:g}. No correction was made for multiple tests."
     )
     if any(group.control for group in results.groups):
         text += " Second estimates were compared with the control group's by Student's t test."

@@ -110,8 +110,8 @@ def measures(groups: list[Group], name: str, title: str, prefixes: tuple[str, ..
     if any(prefix.startswith(("invariance", "converse")) for prefix in prefixes):
         notes.insert(
             0,
-            "A percentage is the absolute change as a share of the first estimate, and is undefined for a change "
-            "from 0. Small first estimates inflate its mean, so read the median and the absolute change too.",
+            "A percentage is the absolute change as a share of the first estimate, and is undefined for a "
+            "change from 0. Small first estimates inflate its mean: read the median and absolute change too.",
         )
         if not all(group.answers.binary for group in groups):
             notes.append(
