@@ -1,0 +1,180 @@
+"""What running the study will be like: what people get to see, how long they take, and what they earn."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import pairwise
+
+import numpy as np
+from numpy.random import Generator
+
+from candlelight.analysis.crowd import Crowd
+from candlelight.analysis.descriptive.measures import measures_of
+from candlelight.core.choices import Choices, Floats, Ints
+from candlelight.design import Design
+from candlelight.design.payment import Bonus
+from candlelight.rehearsal import simulation
+from candlelight.rehearsal.script import Script
+from candlelight.rehearsal.shares import Mean
+from candlelight.rehearsal.timing import minutes_of
+
+_BUDGETS = 2000
+
+
+@dataclass(frozen=True)
+class Sampling:
+    median_draws: float
+    draws: Mean  # per choice
+    unseen: Mean  # the share of choices with an outcome that was never drawn
+    rare_unseen: Mean | None  # among problems that have a rare outcome
+    by_probability: dict[str, Mean]  # the same, by the rare outcome's probability
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Over the people who finish."""
+
+    mean: float
+    error: float
+    quantiles: list[float]  # 5%, 25%, 50%, 75% and 95%
+
+
+@dataclass(frozen=True)
+class Budget:
+    currency: str
+    bonus: Spread | None
+    fees: float
+    bonuses: float
+    total: Mean
+    total_95: float  # enough in 19 studies out of 20
+    hourly: float
+
+
+@dataclass(frozen=True)
+class Forecast:
+    people: int  # how many were simulated for these figures
+    sampling: Sampling | None
+    minutes: dict[str, Spread]  # by arm
+    all_minutes: Spread
+    over_time_limit: Mean
+    budget: Budget | None
+
+
+def foresee(design: Design, script: Script, cells: Ints, participants: int, rng: Generator) -> Forecast:
+    """From one large study, with `cells` people in each. The budget is for `participants`."""
+    sample = simulation.recruit(script, cells, rng)
+    minutes, bonuses, sampling = np.zeros(len(sample.cell)), None, None
+    for index, cell in enumerate(script.cells):
+        who = np.flatnonzero(sample.cell == index)
+        minutes[who] = minutes_of(design, cell, sample.crowd, who, rng)
+    if script.trials:
+        offers = simulation.offer(script, sample, rng)
+        choices = simulation.choose(sample, offers, rng)
+        sampling = _sampling(choices.where(choices.experience))
+        minutes += _estimating(script, offers, sample.crowd, rng)
+        if design.payment and design.payment.bonus:
+            rule, currency = design.payment.bonus, design.payment.currency
+            bonuses = _bonuses(script, choices, offers.trials, sample, rule, currency, rng)
+    arm = np.where(sample.finished, script.arm_of[sample.cell], -1)
+    finished = minutes[sample.finished]
+    return Forecast(
+        people=len(sample.cell),
+        sampling=sampling,
+        minutes={name: _spread(minutes[arm == i]) for i, name in enumerate(script.arms) if (arm == i).any()},
+        all_minutes=_spread(finished),
+        over_time_limit=Mean.over((finished > design.time_limit_minutes).astype(float)),
+        budget=_budget(design, sample, bonuses, minutes, participants, rng),
+    )
+
+
+def _spread(values: Floats) -> Spread:
+    mean = Mean.over(values)
+    return Spread(mean.mean, mean.error, np.quantile(values, [0.05, 0.25, 0.5, 0.75, 0.95]).tolist())
+
+
+def _sampling(choices: Choices) -> Sampling | None:
+    if not len(choices):
+        return None
+    measures, who = measures_of(choices), choices.participant.codes
+    unseen = measures["rare_never_seen"]
+    rare = ~np.isnan(unseen)
+    least = np.where(choices.probabilities > 0, choices.probabilities, 1).min(axis=(1, 2))
+    digits = 10.0 ** (1 - np.floor(np.log10(least)))  # two significant ones
+    level = np.where(rare, np.rint(least * digits) / digits, np.nan)
+    return Sampling(
+        median_draws=float(np.median(measures["draws"])),
+        draws=Mean.over(measures["draws"], who),
+        unseen=Mean.over(measures["never_seen"], who),
+        rare_unseen=Mean.over(unseen[rare], who[rare]) if rare.any() else None,
+        by_probability={
+            f"{p:g}": Mean.over(unseen[level == p], who[level == p]) for p in np.unique(level[rare])
+        },
+    )
+
+
+def _estimating(script: Script, offers: simulation.Offers, crowd: Crowd, rng: Generator) -> Floats:
+    """Minutes spent on judging the probability of each outcome that a person knows of."""
+    choices = offers.choices
+    asks = np.array([bool(each.sampling and each.sampling.estimates) for each in script.trials])
+    listed = choices.disclosed.equals("list")[:, None, None] & (choices.probabilities > 0)
+    known = (listed | (choices.counts > 0)).sum(axis=(1, 2))
+    who = np.repeat(offers.who, known * (asks[offers.trials] & choices.experience))
+    return np.bincount(who, crowd.response_ms("estimate", who, rng), crowd.size) / 60_000
+
+
+def _bonuses(
+    script: Script,
+    choices: Choices,
+    trials: Ints,
+    sample: simulation.Sample,
+    rule: Bonus,
+    currency: str,
+    rng: Generator,
+) -> Floats:
+    """Everyone's bonus: random choices are played out once, and the study's own rule does the rest."""
+    who = choices.participant.codes
+    shuffled = np.lexsort((rng.random(len(who)), who))
+    rank = np.arange(len(who)) - np.searchsorted(who[shuffled], who[shuffled])
+    rows = shuffled[rank < rule.trials]
+    option = (~choices.chose_a[rows]).astype(np.intp)
+    slot = rng.multinomial(1, choices.probabilities[rows, option]).argmax(axis=1)
+    won = choices.outcomes[rows, option, slot].tolist()
+    prices = [
+        each.sampling.cost if each.sampling and not each.yoked else Decimal(0) for each in script.trials
+    ]
+    draws = choices.counts[rows].sum(axis=(1, 2)).astype(int).tolist()
+    costs = [prices[block] * count for block, count in zip(trials[rows].tolist(), draws, strict=True)]
+    bounds = np.searchsorted(who[rows], np.arange(sample.crowd.size + 1)).tolist()
+    return np.array(
+        [
+            float(rule.reckon(won[a:b], sum(costs[a:b], Decimal(0)), currency).amount) if a < b else 0.0
+            for a, b in pairwise(bounds)
+        ]
+    )
+
+
+def _budget(
+    design: Design,
+    sample: simulation.Sample,
+    bonuses: Floats | None,
+    minutes: Floats,
+    participants: int,
+    rng: Generator,
+) -> Budget | None:
+    if (payment := design.payment) is None:
+        return None
+    fees = float(payment.fee) * sample.finished + float(payment.screen_out_fee) * sample.screened_out
+    paid = fees if bonuses is None else fees + bonuses
+    each = Mean.over(paid)
+    # Arms are filled to plan, so only the differences within them make one study dearer than another.
+    means = np.bincount(sample.cell, paid) / np.maximum(np.bincount(sample.cell), 1)
+    within = paid - means[sample.cell]
+    excess = [rng.choice(within, participants).sum() for _ in range(_BUDGETS)]
+    return Budget(
+        currency=payment.currency,
+        bonus=None if bonuses is None else _spread(bonuses[sample.finished]),
+        fees=participants * float(fees.mean()),
+        bonuses=participants * float((paid - fees).mean()),
+        total=Mean(participants * each.mean, participants * Mean.over(within).error),
+        total_95=participants * each.mean + float(np.quantile(excess, 0.95)),
+        hourly=60 * float(paid[sample.finished].sum() / minutes[sample.finished].sum()),
+    )

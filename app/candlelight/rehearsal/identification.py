@@ -1,0 +1,115 @@
+"""Which parameters a design cannot pin down, in plain words. It takes moments, and needs only NumPy."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+
+from candlelight.analysis.twostage import MEANINGS
+from candlelight.analysis.twostage.estimation import prepare
+from candlelight.core.choices import Mode
+from candlelight.core.wording import count, listing
+from candlelight.design import Design
+from candlelight.rehearsal.information import Survey
+from candlelight.rehearsal.script import Script
+
+ASSUMED_PEOPLE = 100  # in each mode
+_NUMBERS = 20_000  # simulated, at most
+_WEAK = 1.0  # the standard error of a logarithm at which a 95% interval spans a factor of 50
+_LEAST_C = 0.5  # at 0, the derivative by c can be 0 or infinite
+
+
+@dataclass(frozen=True)
+class Reach:
+    """What the choices of one mode can show. All blocks are pooled, as they are in the fit."""
+
+    names: tuple[str, ...]  # the parameters that the choices depend on
+    blind: list[str]  # those that no number of participants would settle
+    weak: list[str]
+    mixed: bool
+    problems: int
+
+
+def warnings(design: Design) -> list[str]:
+    """A few sentences for each thing that the design cannot show. Empty if there is none."""
+    script = Script.of(design)
+    found: dict[str, list[str]] = {}
+    for mode in script.modes:
+        for sentence in _of_choices(script, mode):
+            found.setdefault(sentence, []).append(mode)
+    return [
+        *(f"In choices from {listing(modes)}, {sentence}" for sentence, modes in found.items()),
+        *_of_judgments(script),
+    ]
+
+
+def reach(script: Script, mode: Mode) -> Reach:
+    """Judged by the information that the median person gives."""
+    experience = script.people.experience | {"c": max(script.people.experience["c"], _LEAST_C)}
+    typical = script.with_people(spread=0.0, experience=experience)
+    survey = Survey(typical, _NUMBERS, ASSUMED_PEOPLE, np.random.default_rng(0))
+    fitted = prepare(survey.offers.choices, mode=mode, prior=script.people.prior)
+    names = fitted.likelihood.names
+    curvatures, axes = np.linalg.eigh(ASSUMED_PEOPLE * survey.by_problem(mode, names).sum(axis=0))
+    flat = curvatures <= 1e-13 * curvatures[-1]
+    blind = (axes[:, flat] ** 2).sum(axis=1) > 1e-10
+    weak = ~blind & (axes[:, ~flat] ** 2 @ (1 / curvatures[~flat]) > _WEAK**2)
+    return Reach(
+        names,
+        list(compress(names, blind)),
+        list(compress(names, weak)),
+        fitted.likelihood.mixed,
+        len(fitted.choices.problem.present()),
+    )
+
+
+def _of_choices(script: Script, mode: Mode) -> Iterator[str]:
+    found = reach(script, mode)
+    for domain, plural in (("gain", "gains"), ("loss", "losses")):
+        if f"gamma_{domain}" not in found.names:
+            yield (
+                f"people never see uncertain {plural}, so the weighting of {plural} (delta_{domain} and "
+                f"gamma_{domain}) cannot be estimated."
+            )
+    if "lambda" not in found.names:
+        yield "loss aversion (lambda) cannot be estimated, as it takes both gains and losses."
+    elif not found.mixed:
+        yield (
+            "no problem sets a gain against a loss, so loss aversion (lambda) cannot be told from choosing "
+            "more carefully among losses. Add problems with mixed options."
+        )
+    if blind := found.blind:
+        yield (
+            f"the {count(found.problems, 'problem')} cannot identify {_named(blind)}: very different values "
+            f"predict the same choices, however many people take part. {_advice(script, mode, blind)}"
+        )
+    if weak := found.weak:
+        yield (
+            f"the {count(found.problems, 'problem')} can barely identify {_named(weak)}: with "
+            f"{ASSUMED_PEOPLE} people choosing that way, the 95% interval would be too wide to say anything. "
+            f"{_advice(script, mode, weak)}"
+        )
+
+
+def _named(names: list[str]) -> str:
+    return listing(f"{name} ({MEANINGS[name]})" if len(names) < 4 else name for name in names)
+
+
+def _advice(script: Script, mode: Mode, names: list[str]) -> str:
+    blocks = [each.sampling for each in script.trials if each.mode == mode and each.sampling]
+    if "c" in names and len({block.draws for block in blocks}) == 1 and blocks[0].draws:
+        return (
+            "When everyone draws equally often, a prior looks much like insensitivity to probability. "
+            "Let people sample freely, or add a block with another number of draws."
+        )
+    return "Add problems that differ in their amounts and probabilities."
+
+
+def _of_judgments(script: Script) -> Iterator[str]:
+    for scenario in dict.fromkeys(asked.scenario for asked in script.questions):
+        if all(asked.control for asked in script.questions if asked.scenario == scenario):
+            yield (
+                f"Everyone in the scenario '{scenario}' is a control, who answers only once, so invariance "
+                "cannot be measured. Take an arm out of its control_arms."
+            )

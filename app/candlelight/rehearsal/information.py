@@ -1,0 +1,50 @@
+"""Fisher information: how much each problem tells about each parameter.
+
+It is taken on the parameters' logarithms, so that errors are relative and free of units. For `c`, which
+may be 0 or less, the unit is the median person's |c| + 1.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.random import Generator
+
+from candlelight.analysis.twostage import choice_slopes
+from candlelight.core.choices import Floats, Mode
+from candlelight.rehearsal import simulation
+from candlelight.rehearsal.script import Script
+
+
+class Survey:
+    """The same number of people in every arm, who all finish and who meet every problem of their sets."""
+
+    def __init__(self, script: Script, numbers: int, most_people: int, rng: Generator) -> None:
+        """`numbers` bounds the work, as `Script.numbers_per_person` counts it."""
+        self.script = script
+        whole = replace(script, trials=tuple(replace(t, count=len(t.problems)) for t in script.trials))
+        whole = whole.with_people(drop_out=0.0, inattentive=0.0)
+        cells = (np.diff(script.arm_of, prepend=-1) > 0).astype(np.intp)  # one stands for its arm
+        self.people = int(np.clip(numbers / (whole.numbers_per_person(cells) * cells.sum()), 1, most_people))
+        sample = simulation.recruit(whole, cells * self.people, rng)
+        self.crowd, self.offers = sample.crowd, simulation.offer(whole, sample, rng)
+
+    def by_problem(self, mode: Mode, names: Sequence[str]) -> Floats:
+        """(problems, names, names): what each adds to the pooled fit, per person who chooses in that mode."""
+        script, offers = self.script, self.offers
+        own = offers.choices.experience == (mode == "experience")
+        choices = offers.choices.where(own)
+        values = {name: each[offers.who[own]] for name, each in self.crowd.parameters[mode].items()}
+        chance, slopes = choice_slopes(choices, values, names, script.people.prior)
+        for slope, name in zip(slopes, names, strict=True):
+            slope *= abs(script.people.experience["c"]) + 1 if name == "c" else values[name]
+
+        arms = np.bincount(script.arm_of, [cell.weight for cell in script.cells])
+        arms = arms / arms[list({each.arm for each in script.trials if each.mode == mode})].sum()
+        met = np.array([arms[each.arm] * each.count / len(each.problems) for each in script.trials])
+        weighted = slopes * (chance * (1 - chance) * met[offers.trials[own]] / self.people)
+        found = np.empty((len(script.problem_names), len(names), len(names)))
+        for i, j in zip(*np.triu_indices(len(names)), strict=True):
+            total = np.bincount(choices.problem.codes, weighted[i] * slopes[j], len(found))
+            found[:, i, j] = found[:, j, i] = total
+        return found

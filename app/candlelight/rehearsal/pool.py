@@ -1,0 +1,58 @@
+"""The candidates from which better problems are chosen."""
+
+from candlelight.core.errors import InvalidInput
+from candlelight.core.prospects import Problem
+from candlelight.core.wording import listing
+from candlelight.design import Design
+from candlelight.design.generator import Domain, Generator
+from candlelight.tasks.choice import ChoiceBlock
+from candlelight.tasks.task import suggest
+
+
+def set_to_replace(design: Design, name: str | None) -> str:
+    used = list(dict.fromkeys(block.problems for block in design.blocks if isinstance(block, ChoiceBlock)))
+    if not used:
+        raise InvalidInput("This study has no choices between options, so there are no problems to choose.")
+    if name is None and len(used) > 1:
+        raise InvalidInput(f"Say which problem set to replace: {listing(used, 'or')}.")
+    if name is not None and name not in used:
+        raise InvalidInput(f"No block takes its trials from a problem set '{name}'. {suggest(name, used)}")
+    return name or used[0]
+
+
+def candidates(design: Design, replaced: str, pool: str | None, count: int, seed: int) -> list[Problem]:
+    """The set named `pool`, or else `count` generated problems with the domains and stakes of `replaced`.
+
+    Those that a block could not show, such as a matched deck that cannot hold them, are left out.
+    """
+    if pool is not None and pool not in design.problems:
+        raise InvalidInput(f"There is no problem set '{pool}'. {suggest(pool, list(design.problems))}")
+    found = design.problems[pool] if pool else _generated(design.problems[replaced], replaced, count, seed)
+    blocks = [
+        block.model_copy(update={"pick": None, "checks": 0})
+        for block in design.blocks
+        if isinstance(block, ChoiceBlock) and block.problems == replaced
+    ]
+
+    def can_show(problem: Problem) -> bool:
+        alone = with_problems(design, replaced, [problem])
+        return not any(any(block.objections(alone)) for block in blocks)
+
+    return list(filter(can_show, found))
+
+
+def with_problems(design: Design, name: str, problems: list[Problem]) -> Design:
+    return design.model_copy(update={"problems": design.problems | {name: problems}})
+
+
+def _generated(like: list[Problem], name: str, count: int, seed: int) -> list[Problem]:
+    amounts = [problem.a.outcomes + problem.b.outcomes for problem in like]
+    domains: list[Domain] = [
+        "losses" if max(a) <= 0 else "gains" if min(a) >= 0 else "mixed" for a in amounts
+    ]
+    largest = max(abs(amount) for each in amounts for amount in each)
+    least, most = 0.2, 1e9  # what the generator can make
+    if not least <= largest <= most:
+        raise InvalidInput(f"Candidates with amounts up to {largest:g} cannot be generated. Name a pool.")
+    made = Generator(count=count, seed=seed, domains=sorted(set(domains)), largest=largest).problems()
+    return [problem.model_copy(update={"name": f"{name}-{problem.name}"}) for problem in made]

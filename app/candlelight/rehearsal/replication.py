@@ -1,0 +1,103 @@
+"""One simulated study, put through the same analyses as a real one."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from numpy.random import Generator
+
+from candlelight.analysis import twostage
+from candlelight.core.choices import Choices, Ints, Mode
+from candlelight.core.errors import NotEnoughData
+from candlelight.rehearsal import simulation
+from candlelight.rehearsal.script import Script
+
+NOT_FITTED = "not_fitted"  # counted with the fits' own flags: nobody was left to fit
+
+
+class Test(NamedTuple):
+    name: str
+    title: str
+    scope: str = ""  # the scenario and group; empty for a gap test
+    margin: float | None = None  # set for an equivalence test
+    main: bool = True  # bears directly on the study's question
+
+
+class Reading(NamedTuple):
+    """A test's outcome. NaN stands for what the data left undefined."""
+
+    difference: float
+    se: float
+    p: float
+    wilcoxon_p: float = math.nan
+
+
+@dataclass
+class Replication:
+    finished: int
+    readings: dict[Test, Reading] = field(default_factory=dict)
+    estimates: dict[Mode, dict[str, twostage.Estimate]] = field(default_factory=dict)
+    flags: set[tuple[Mode, str]] = field(default_factory=set)
+    best_prior: str | None = None  # by BIC
+
+
+def replicate(script: Script, cells: Ints, margin: float, rng: Generator, *, priors: bool) -> Replication:
+    sample = simulation.recruit(script, cells, rng)
+    choices = simulation.choose(sample, simulation.offer(script, sample, rng), rng) if script.trials else None
+    return _analyse(script, sample, choices, margin, rng, priors)
+
+
+def population(script: Script, cells: Ints, margin: float, rng: Generator) -> Replication:
+    """What the analyses converge to. `cells` should be very large, and the errors are then Monte Carlo errors.
+
+    Each choice counts toward A by its chance, which has the same limit as drawing it, with less noise.
+    """
+    sample, choices = simulation.recruit(script, cells, rng), None
+    if script.trials:
+        offers = simulation.offer(script, sample, rng)
+        chances = sample.crowd.chance_of_a(offers.choices, offers.who)
+        choices = replace(offers.choices, chose_a=chances)  # type: ignore[arg-type]
+    return _analyse(script, sample, choices, margin, rng, priors=False)
+
+
+def _analyse(
+    script: Script,
+    sample: simulation.Sample,
+    choices: Choices | None,
+    margin: float,
+    rng: Generator,
+    priors: bool,
+) -> Replication:
+    found = Replication(int(sample.finished.sum()))
+    if choices is not None:
+        _fit(script, choices, found, priors)
+    if script.questions:
+        from candlelight.rehearsal.comparisons import read_comparisons  # loads SciPy
+
+        found.readings |= read_comparisons(simulation.judge(script, sample, rng), margin)
+    return found
+
+
+def _fit(script: Script, choices: Choices, found: Replication, priors: bool) -> None:
+    fits, true_prior = {}, script.people.prior
+    for mode in script.modes:
+        rows = choices.where(choices.experience == (mode == "experience"))
+        try:
+            fit = fits[mode] = twostage.fit(rows, mode=mode, prior=true_prior)
+        except NotEnoughData:
+            found.flags.add((mode, NOT_FITTED))
+            continue
+        found.estimates[mode] = fit.parameters
+        found.flags |= {(mode, flag.code) for flag in fit.flags}
+        if priors and mode == "experience":
+            bics = {p: (fit if p == true_prior else twostage.fit(rows, prior=p)).bic for p in twostage.PRIORS}
+            found.best_prior = min(bics, key=bics.__getitem__)
+    if len(fits) == 2:
+        found.readings |= _gaps(twostage.gap_test(fits["description"], fits["experience"]))
+
+
+def _gaps(test: twostage.GapTest) -> Iterator[tuple[Test, Reading]]:
+    for name, gap in test.parameters.items():
+        defined = (math.nan, math.nan) if gap.se is None or gap.p is None else (gap.se, gap.p)
+        yield Test(name, twostage.SYMBOLS[name]), Reading(gap.difference, *defined)

@@ -1,0 +1,162 @@
+"""A whole rehearsal: many simulated studies at several sizes, and what they add up to."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from candlelight.analysis.parallel import generator, spread_chunks
+from candlelight.analysis.twostage import PRIORS, Estimate
+from candlelight.core.choices import Mode
+from candlelight.core.errors import InvalidInput, NotEnoughData, TooLarge
+from candlelight.core.progress import Progress, silent
+from candlelight.design import Design
+from candlelight.rehearsal import identification, power
+from candlelight.rehearsal.forecast import Forecast, foresee
+from candlelight.rehearsal.recovery import Recovery, recover
+from candlelight.rehearsal.replication import Replication, Test, population, replicate
+from candlelight.rehearsal.script import Script
+from candlelight.rehearsal.shares import Share
+
+# Limits in numbers simulated: two for a judgment, or for a choice between two-outcome options.
+MOST_PER_STUDY = 4_000_000
+MOST_IN_ALL = 2_000_000_000
+_PER_CHUNK = 150_000  # about a third of a second
+
+_OTHER_SIZES = (1 / 8, 1 / 4, 1 / 2, 2, 4)  # times the size asked for
+_SMALLEST = 10
+_POPULATION, _POPULATION_TIMES, _FORECAST = 20_000, 50, 2000  # people, but for the multiple
+
+# Streams of random numbers. A study's own starts at its size times `_PER_SIZE`.
+_FOR_POPULATION, _FOR_FORECAST, _FOR_RESAMPLING = range(3)
+_PER_SIZE = 10**6
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    participants: int
+    replications: int
+    finish: float  # the share of those who start
+    population: int
+    warnings: list[str]
+    power: list[power.Power]
+    recovery: dict[Mode, dict[str, Recovery]]
+    flagged: dict[Mode, dict[str, int]]  # replications, by flag
+    priors: dict[str, Share]  # how often BIC picks each; empty without choices from experience
+    forecast: Forecast
+
+
+def rehearse(
+    design: Design,
+    *,
+    participants: int,
+    replications: int,
+    seed: int = 0,
+    wanted_power: float = 0.8,
+    margin: float = 0.05,
+    progress: Progress = silent,
+    executor: Executor | None = None,
+) -> Rehearsal:
+    """`participants` is the number who start, over all arms. Those who leave are not replaced."""
+    script = Script.of(design)
+    cells = script.allocate(participants)
+    each = script.numbers_per_person(cells)
+    _check_size(script, participants, replications, each)
+    most_times = int(MOST_PER_STUDY / each / participants)
+
+    times = min(max(_POPULATION_TIMES, math.ceil(_POPULATION / participants)), most_times)
+    progress("Simulating a large population", 0, 0)
+    seen = cells * min(math.ceil(_FORECAST / participants), most_times)
+    pooled = partial(population, script, cells * times, margin, generator(seed, _FOR_POPULATION))
+    large = executor.submit(pooled).result if executor else pooled  # runs beside the replications
+
+    counts = {participants: replications}
+    if script.questions or len(script.modes) == 2:
+        sizes = (round(participants * factor) for factor in _OTHER_SIZES if factor <= most_times)
+        fewer = min(replications, max(50, replications // 5))
+        counts |= {size: fewer for size in sizes if size >= max(_SMALLEST, len(script.cells))}
+    chunks = list(_chunks(counts, each))
+    work = partial(_replicate, script, participants, margin, seed)
+    done = iter(spread_chunks(work, chunks, label="Simulating studies", progress=progress, executor=executor))
+    studies = {size: [next(done) for _ in range(count)] for size, count in counts.items()}
+    limit, asked = large(), studies[participants]
+    if not limit.finished:
+        raise NotEnoughData("None of these simulated people finish the study. Lower their drop-out.")
+
+    rng = generator(seed, _FOR_RESAMPLING)
+    best = Counter(study.best_prior for study in asked)
+    flags = Counter(flag for study in asked for flag in study.flags)
+    return Rehearsal(
+        participants=participants,
+        replications=replications,
+        finish=limit.finished / (participants * times),
+        population=participants * times,
+        warnings=identification.warnings(design),
+        power=[
+            power.measure(
+                test, reading, _is_real(script, limit, test), studies, participants, wanted_power, rng
+            )
+            for test, reading in limit.readings.items()
+        ],
+        recovery={mode: _recovery(script, mode, limit, asked) for mode in limit.estimates},
+        flagged={
+            mode: {code: n for (own, code), n in sorted(flags.items()) if own == mode}
+            for mode in script.modes
+        },
+        priors={p: Share.counted(best[p], replications) for p in PRIORS if "experience" in script.modes},
+        forecast=foresee(design, script, seen, participants, generator(seed, _FOR_FORECAST)),
+    )
+
+
+def _check_size(script: Script, participants: int, replications: int, each: float) -> None:
+    if participants < len(script.cells):
+        raise InvalidInput(f"This study has {len(script.cells)} cells, so it needs as many participants.")
+    # The large population must be several times the study, or it is no yardstick.
+    if participants > (most := int(MOST_PER_STUDY / each / 4)):
+        raise TooLarge(f"A study of this length can be rehearsed with at most {most:,} participants.")
+    if replications > (most := int(MOST_IN_ALL / each / participants)):
+        raise TooLarge(f"A study of this size can be rehearsed at most {most:,} times in one go.")
+
+
+def _chunks(counts: dict[int, int], each: float) -> Iterator[list[tuple[int, int]]]:
+    for size, count in counts.items():
+        step = int(np.clip(_PER_CHUNK / (size * each), 1, 10))
+        for start in range(0, count, step):
+            yield [(size, index) for index in range(start, min(start + step, count))]
+
+
+def _replicate(
+    script: Script, asked: int, margin: float, seed: int, chunk: Sequence[tuple[int, int]]
+) -> list[Replication]:
+    cells = script.allocate(chunk[0][0])
+    return [
+        replicate(script, cells, margin, generator(seed, size * _PER_SIZE + index), priors=size == asked)
+        for size, index in chunk
+    ]
+
+
+def _is_real(script: Script, limit: Replication, test: Test) -> bool:
+    if test.scope:
+        return power.holds(test, limit.readings[test])
+    # Where people differ, pooled fits can differ a little although nobody has a gap. That is no finding.
+    description, experience = (_medians(script, mode)[test.name] for mode in ("description", "experience"))
+    return description != experience
+
+
+def _medians(script: Script, mode: Mode) -> dict[str, float]:
+    return dict(getattr(script.people, mode))
+
+
+def _recovery(
+    script: Script, mode: Mode, limit: Replication, studies: Sequence[Replication]
+) -> dict[str, Recovery]:
+    open_ended = identification.reach(script, mode).blind
+    medians, found = _medians(script, mode), {}
+    for name, pooled in limit.estimates[mode].items():
+        estimates: list[Estimate | None] = [study.estimates.get(mode, {}).get(name) for study in studies]
+        found[name] = recover(estimates, None if name in open_ended else pooled, medians[name])
+    return found
