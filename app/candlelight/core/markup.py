@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from candlelight.core.assets import STATIC, TEMPLATES
 from candlelight.core.document import Document, Table
-from candlelight.core.tabular import numeric_columns, shown_rows
+from candlelight.core.tabular import numeric_columns, paired_columns, shown_rows
 
 # The address of a table's or figure's file, such as "estimates.csv"; None where it is not on offer.
 Locate = Callable[[str], str | None]
@@ -23,7 +23,9 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(shown_rows=shown_rows, numeric_columns=numeric_columns)
+    templates.globals.update(
+        shown_rows=shown_rows, numeric_columns=numeric_columns, paired_columns=paired_columns
+    )
     return templates
 
 

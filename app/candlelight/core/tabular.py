@@ -8,6 +8,7 @@ from candlelight.core.document import Cell, Column, Number, Table
 from candlelight.core.wording import number
 
 Flat = str | int | float | None
+PAGE_CHARACTERS = 130
 EXTRAS = {"se": "SE", "low": "low", "high": "high", "mark": "mark"}
 
 
@@ -60,6 +61,15 @@ def numeric_columns(table: Table) -> list[bool]:
     ]
 
 
+def paired_columns(table: Table, rows: list[ShownRow]) -> list[bool]:
+    """Which columns have their marks and errors beside the number. In a wide table they go beneath it."""
+    columns = [[row.cells[index] for row in rows] for index in range(len(table.columns))]
+    texts = [max((len(cell.text) for cell in column), default=0) for column in columns]
+    spreads = [max((len(cell.spread) for cell in column), default=0) for column in columns]
+    width = sum(min(text, 30) + 3 for text in texts) + sum(spread + 2 for spread in spreads if spread)
+    return [bool(spread) and width <= PAGE_CHARACTERS for spread in spreads]
+
+
 def flatten(table: Table) -> dict[str, list[Flat]]:
     """Columns of bare values at full precision. Errors, bounds and marks get columns of their own."""
     flat: dict[str, list[Flat]] = {}
@@ -78,7 +88,7 @@ def flatten(table: Table) -> dict[str, list[Flat]]:
     return flat
 
 
-def _inert(value: Flat) -> Flat:
+def inert(value: Flat) -> Flat:
     """A spreadsheet would run text that starts like a formula."""
     return (
         f"'{value}"
@@ -90,7 +100,7 @@ def _inert(value: Flat) -> Flat:
 def as_csv(table: Table) -> str:
     flat = flatten(table)
     out = io.StringIO()
-    csv.writer(out).writerows(map(_inert, row) for row in (list(flat), *zip(*flat.values(), strict=True)))
+    csv.writer(out).writerows(map(inert, row) for row in (list(flat), *zip(*flat.values(), strict=True)))
     return out.getvalue()
 
 
@@ -104,7 +114,7 @@ _LATEX = str.maketrans(
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"−": "$-$", "–": "--", "±": r"$\pm$", "×": r"$\times$", "≤": r"$\le$", "≥": r"$\ge$", "¬": r"$\neg$"}
     | {"⁺": "$^+$", "⁻": "$^-$", "²": "$^2$", "₁": "$_1$", "₂": "$_2$", "∞": r"$\infty$", "→": r"$\to$"}
-    | {"†": r"\dag{}", "‡": r"\ddag{}", "≈": r"$\approx$"}
+    | {"†": r"\dag{}", "‡": r"\ddag{}", "≈": r"$\approx$", "≫": r"$\gg$", "≪": r"$\ll$"}
 )
 
 

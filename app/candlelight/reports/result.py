@@ -20,6 +20,7 @@ MEDIA_TYPES = {
     "svg": "image/svg+xml",
     "pdf": "application/pdf",
     "png": "image/png",
+    "zip": "application/zip",
 }
 REPORT_FILE, NUMBERS_FILE = "report.html", "results.json"
 

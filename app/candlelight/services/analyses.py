@@ -5,7 +5,7 @@ from importlib.metadata import version
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, Row, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, delete, func, insert, select, update
 
 from candlelight.core.document import Fact
 from candlelight.core.errors import Conflict, NotFound, TooFrequent
@@ -13,7 +13,7 @@ from candlelight.db.database import Database
 from candlelight.db.schema import now
 from candlelight.db.tables.analyses import analyses, analysis_files
 from candlelight.db.tables.studies import studies
-from candlelight.reports.kinds import kind_named
+from candlelight.reports.kinds import kind_named, kinds
 from candlelight.services import analysis_subjects, audit
 from candlelight.services.access import Actor, Role
 from candlelight.services.analysis_subjects import Subject
@@ -26,7 +26,8 @@ SOFTWARE = version("candlelight")
 MAX_UNFINISHED = 10  # per account
 MAX_PER_HOUR = 200
 PAGE_FILE = "page.part"  # the document as a piece of HTML for the dashboard, rendered by the worker
-DOCUMENT_FILE = "document.json"
+DOCUMENT_FILE, BUNDLE_FILE = "document.json", "results.zip"
+STALLED_AFTER = timedelta(seconds=15)
 
 
 class Stage(BaseModel):
@@ -57,6 +58,10 @@ class Analysis(BaseModel):
     @property
     def unfinished(self) -> bool:
         return self.status in UNFINISHED
+
+    @property
+    def stalled(self) -> bool:
+        return self.status == "queued" and now() > self.created_at + STALLED_AFTER
 
 
 def request(
@@ -161,10 +166,10 @@ def listing(
     *,
     study: str | None = None,
     upload: int | None = None,
-    kind: str | None = None,
+    of_design: bool | None = None,
     page: int = 1,
 ) -> Page[Analysis]:
-    """Those that someone asked for, newest first."""
+    """Those that someone asked for, newest first: all, only those of the design, or only those of answers."""
     with db.read() as connection:
         subject = analysis_subjects.find(connection, actor, study, upload, "viewer")
         fingerprints: dict[tuple[str, str], str] = {}
@@ -175,8 +180,13 @@ def listing(
             return describe(subject, row, fingerprints[key])
 
         query = select(analyses).where(*subject.owns).filter_by(automatic=False)
-        query = query.filter_by(kind=kind) if kind else query
+        if of_design is not None:
+            query = query.where(_of_design() if of_design else ~_of_design())
         return paged(connection, query.order_by(analyses.c.id.desc()), page, item, size=20)
+
+
+def _of_design() -> ColumnElement[bool]:
+    return analyses.c.kind.in_([name for name, kind in kinds().items() if kind.reads == "design"])
 
 
 def cancel(db: Database, actor: Actor, analysis_id: int) -> Analysis:
@@ -224,6 +234,4 @@ def forget_study(connection: Connection, study_id: int) -> None:
     """Deletes every result that rests on a study's answers. One that is being computed is never stored."""
     # Until this transaction ends, nobody can queue an analysis that would still read the erased answers.
     connection.execute(select(studies.c.id).filter_by(id=study_id).with_for_update(key_share=True))
-    stored = connection.scalars(select(analyses.c.kind).filter_by(study_id=study_id).distinct())
-    of_answers = [kind for kind in stored if kind_named(kind).reads != "design"]
-    connection.execute(delete(analyses).filter_by(study_id=study_id).where(analyses.c.kind.in_(of_answers)))
+    connection.execute(delete(analyses).filter_by(study_id=study_id).where(~_of_design()))

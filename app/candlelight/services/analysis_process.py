@@ -1,9 +1,11 @@
 """The process in which analyses are computed. The worker outlives its crashes, and kills it to cancel."""
 
+import io
 import logging
 import multiprocessing
 import os
 import signal
+import zipfile
 from contextlib import suppress
 from dataclasses import replace
 from multiprocessing.connection import Connection
@@ -15,7 +17,7 @@ from candlelight.core.progress import Progress
 from candlelight.db.database import Database
 from candlelight.db.tables.analyses import analyses
 from candlelight.reports.kinds import kind_named
-from candlelight.services.analyses import DOCUMENT_FILE, PAGE_FILE, Stage
+from candlelight.services.analyses import BUNDLE_FILE, DOCUMENT_FILE, PAGE_FILE, Stage
 from candlelight.services.analysis_queue import Outcome
 from candlelight.services.executors import ONE_THREAD, Pool, exit_with
 
@@ -58,6 +60,14 @@ def _serve(url: str, pipe: Connection, worker: int) -> None:
             pipe.send(compute(db, pipe.recv(), progress))
 
 
+def _zipped(files: dict[str, bytes]) -> bytes:
+    bundle = io.BytesIO()
+    with zipfile.ZipFile(bundle, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return bundle.getvalue()
+
+
 def compute(db: Database, analysis_id: int, progress: Progress) -> Outcome:
     from candlelight.core.markup import document_html
     from candlelight.services import analysis_inputs
@@ -72,7 +82,9 @@ def compute(db: Database, analysis_id: int, progress: Progress) -> Outcome:
         job, fingerprint = analysis_inputs.load(db, record, kind, progress)
         with Pool() as pool:
             result = kind.compute(kind.parse(record.settings), replace(job, progress=progress, executor=pool))
-        files = result.files(progress) | {
+        files = result.files(progress)
+        files |= {
+            BUNDLE_FILE: _zipped(files),
             DOCUMENT_FILE: result.document.model_dump_json().encode(),
             PAGE_FILE: document_html(result.document, lambda name: f"files/{name}").encode(),
         }

@@ -1,20 +1,24 @@
 """The standing report of a study or an upload, which keeps itself up to date while someone is looking."""
 
+from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
+from typing import Any, get_args
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, Row, delete, select
+from sqlalchemy import Connection, Row, delete, func, select
 
 from candlelight.db.database import Database
 from candlelight.db.schema import now
 from candlelight.db.tables.analyses import analyses
+from candlelight.db.tables.runs import runs as runs_table
+from candlelight.db.tables.studies import versions
 from candlelight.reports.kinds import kind_named
-from candlelight.services import analysis_subjects
+from candlelight.services import access, analysis_subjects, cohort
 from candlelight.services.access import Actor
 from candlelight.services.analyses import SOFTWARE, UNFINISHED, Analysis, describe, enqueue
 from candlelight.services.analysis_subjects import Subject
 from candlelight.services.cohort import Runs
+from candlelight.services.history import frozen_design
 
 KIND = "report"
 KEPT = 3  # earlier reports, so that the links on a page that is still open go on working
@@ -35,9 +39,37 @@ class Results(BaseModel):
         return self.hidden or bool(self.problem) or not (self.latest is None or self.latest.out_of_date)
 
 
+@dataclass(frozen=True)
+class Scope:
+    """What there is to analyse in a study."""
+
+    runs: Runs  # those asked for, or the default
+    hidden: bool
+    finished: dict[Runs, int]
+    holds: set[str]  # "choices", "judgments" or both
+
+
 def headline(db: Database, actor: Actor, slug: str, runs: Runs | None = None) -> Results:
     """A study's results. By default those of real participants, or of test runs while there are no others."""
     return _current(db, actor, slug, None, runs)
+
+
+def scope(db: Database, actor: Actor, slug: str, runs: Runs | None = None) -> Scope:
+    kind = kind_named(KIND)
+    with db.read() as connection:
+        study = access.require(connection, actor, slug, "viewer")
+        finished = {
+            which: connection.execute(
+                select(func.count()).where(cohort.among(study.id, which), runs_table.c.ending == "done")
+            ).scalar_one()
+            for which in get_args(Runs)
+        }
+        current = select(versions.c.id).filter_by(study_id=study.id, number=study.version)
+        design = study.version and frozen_design(connection, connection.execute(current).scalar_one())
+        subject = Subject(study=study)
+        runs = subject.runs(connection, kind, runs)
+    found = {"choices": design.problems, "judgments": design.scenarios()} if design else {}
+    return Scope(runs, subject.hides(kind), finished, {name for name, any_ in found.items() if any_})
 
 
 def of_upload(db: Database, actor: Actor, upload_id: int) -> Results:

@@ -1,8 +1,8 @@
 """The kinds of analysis. Each module here defines `KIND`, and is then offered by the dashboard, the API,
 the command line and Python under the module's name.
 
-The serving process imports these modules for their settings, so they import NumPy and the like only within
-their functions.
+The serving process imports these modules for their settings, so they import polars, SciPy and the
+charts only within their functions.
 """
 
 import functools
@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from candlelight.core.discovery import collect
+from candlelight.core.document import Document, Section
 from candlelight.core.errors import InvalidInput, NotEnoughData
 from candlelight.core.progress import Progress, silent
 from candlelight.core.wording import listing
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     import polars as pl
 
     from candlelight.core.choices import Choices
-    from candlelight.core.document import Section
     from candlelight.core.judgments import Judgments
     from candlelight.design import Design
 
@@ -43,7 +43,7 @@ class Job:
     judgments: "Judgments | None" = None
     beliefs: "pl.DataFrame | None" = None  # probabilities that participants judged after sampling
     design: "Design | None" = None
-    sample: "Section | None" = None  # who took part in a study, and who was excluded
+    sample: Section | None = None  # who took part in a study, and who was excluded
     simulated: str = ""  # if any of the data are simulated, a sentence that says so
     progress: Progress = silent
     executor: Executor | None = None
@@ -52,6 +52,18 @@ class Job:
         if self.choices is None or not len(self.choices):
             raise NotEnoughData("This analysis needs choices between options, and there are none yet.")
         return self.choices
+
+    def result(self, title: str, data: dict[str, Any], sections: list[Section]) -> Result:
+        """These sections under the job's name and label, followed by who took part."""
+        document = Document(
+            title=self.source or title,
+            subtitle=title if self.source else "",
+            simulated=self.simulated,
+            sections=[*sections, self.sample.model_copy(update={"chapter": "Sample"})]
+            if self.sample
+            else sections,
+        )
+        return Result(data, document)
 
 
 S = TypeVar("S", bound=Settings)

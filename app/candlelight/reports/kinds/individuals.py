@@ -1,0 +1,20 @@
+"""A separate fit for each participant."""
+
+from candlelight.reports.kinds import Job, Kind
+from candlelight.reports.kinds.shared import OneFit
+from candlelight.reports.result import Result
+
+
+def compute(settings: OneFit, job: Job) -> Result:
+    from candlelight.reports.twostage.deeper import individuals, per_mode
+
+    return job.result(KIND.title, *per_mode(individuals, job, **settings.model_dump()))
+
+
+KIND: Kind[OneFit] = Kind(
+    title="A fit per participant",
+    description="Each person's own parameters, flagged where their choices cannot identify one.",
+    reads="choices",
+    settings=OneFit,
+    compute=compute,
+)

@@ -1,0 +1,31 @@
+"""Jeffrey's rule."""
+
+from typing import Any
+
+from candlelight.core.document import Section
+from candlelight.core.errors import NotEnoughData
+from candlelight.reports.kinds import Job, Kind, Settings
+from candlelight.reports.kinds.shared import Margin
+
+
+class Jeffrey(Settings):
+    margin: Margin = 0.05
+
+
+def present(job: Job, margin: float) -> tuple[dict[str, Any], list[Section]]:
+    from candlelight.reports import jeffrey
+
+    if job.judgments is None:
+        raise NotEnoughData("This analysis needs probability judgments, and there are none yet.")
+    scenarios = job.design.scenarios() if job.design else {}
+    warranted = {name: block.warrants_invariance() for name, block in scenarios.items()}
+    return jeffrey.present(job.judgments, margin=margin, warranted=warranted)
+
+
+KIND = Kind(
+    title="Jeffrey's rule",
+    description="Invariance, converse movement and errors of prediction, with an equivalence margin that you set.",
+    reads="judgments",
+    settings=Jeffrey,
+    compute=lambda settings, job: job.result("Jeffrey's rule", *present(job, settings.margin)),
+)

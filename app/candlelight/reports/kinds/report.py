@@ -1,0 +1,76 @@
+"""The whole analysis of a study or a table."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from pydantic import Field
+
+from candlelight.core.document import Section
+from candlelight.core.errors import NotEnoughData
+from candlelight.reports.kinds import Job, Kind, jeffrey
+from candlelight.reports.kinds.shared import Folds, Margin, Replicates, Seed, StageOne
+from candlelight.reports.result import Result
+
+Chapter = Callable[[], tuple[dict[str, Any], list[Section]]]
+
+
+class Report(StageOne):
+    margin: Margin = 0.05
+    thorough: bool = Field(
+        False, title="Thorough", description="Add the bootstrap, cross-validation and fits per participant."
+    )
+    replicates: Replicates = 1000
+    folds: Folds = 10
+    seed: Seed = 0
+
+
+def _chapters(settings: Report, job: Job) -> dict[tuple[str, str], Chapter]:
+    """By key in the data, and title."""
+    chapters: dict[tuple[str, str], Chapter] = {}
+    if job.choices is not None:
+        from candlelight.reports import descriptives, twostage
+        from candlelight.reports.twostage.deeper import bootstrap, comparison, individuals, per_mode
+
+        stage_one = settings.model_dump(include=set(StageOne.model_fields))
+        deeper = partial(per_mode, job=job, **stage_one)
+        folds = settings.folds if settings.thorough else 0
+        chapters |= {
+            ("two_stage", "Two-stage model"): partial(twostage.present, job, stage_one),
+            ("descriptives", "Sampling and choice"): partial(descriptives.present, job.choices),
+            ("comparison", "Competing models"): partial(deeper, comparison, folds=folds, seed=settings.seed),
+        }
+        if settings.thorough:
+            resampling = {"replicates": settings.replicates, "seed": settings.seed}
+            chapters["bootstrap", "Bootstrap"] = partial(deeper, bootstrap, **resampling)
+            chapters["individuals", "Individuals"] = partial(deeper, individuals)
+    if job.judgments is not None:
+        chapters["jeffrey", "Jeffrey's rule"] = partial(jeffrey.present, job, settings.margin)
+    return chapters
+
+
+def compute(settings: Report, job: Job) -> Result:
+    data: dict[str, Any] = {"settings": settings.model_dump(), "simulated": bool(job.simulated)}
+    sections = []
+    for (key, title), chapter in _chapters(settings, job).items():
+        job.progress(title, 0, 0)
+        try:
+            data[key], found = chapter()
+        except NotEnoughData as error:
+            found = [
+                Section(name=key, chapter=title, title="Too little data", summary=str(error), missing=True)
+            ]
+        sections += found
+    if not sections:
+        what = "Results appear here once someone has finished the study, and is not excluded."
+        sections = [Section(name="nothing", title="No answers to analyse yet", summary=what, missing=True)]
+    return job.result("Results", data, sections)
+
+
+KIND = Kind(
+    title="Full report",
+    description="The whole analysis in one document, with other settings or with its slower parts.",
+    reads="answers",
+    settings=Report,
+    compute=compute,
+)

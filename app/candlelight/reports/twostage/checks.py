@@ -1,0 +1,101 @@
+"""How well a fit describes what people chose, and what they said that they believed."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from candlelight.analysis import twostage
+from candlelight.analysis.judged import with_inferred
+from candlelight.charts import twostage as charts
+from candlelight.core.choices import Choices
+from candlelight.core.document import Cell, Figure, Section, Table
+from candlelight.core.wording import count, listing, number
+from candlelight.reports.twostage import cells
+from candlelight.reports.twostage.cells import CHAPTER, PRIOR_NAMES
+from candlelight.reports.twostage.fits import Fits
+
+MAX_LISTED = 1000  # problems
+
+
+def predictions(choices: Choices, fits: Fits, stage_one: dict[str, Any]) -> tuple[dict[str, Any], Section]:
+    rates = {}
+    if fits.description:
+        rates["Description"] = twostage.choice_rates(choices, mode="description")
+    for best in fits.ranked[:1]:
+        label = f"Experience, with {PRIOR_NAMES[str(best.prior)]}"
+        rates[label] = twostage.choice_rates(choices, mode="experience", prior=best.prior, **stage_one)
+    misses = (
+        f"{number(100 * own.rmse, digits=1)} percentage points under {own.mode}" for own in rates.values()
+    )
+    caption = (
+        "A point is a problem. The line pools the choices in each tenth of the range of predictions, and "
+        "follows the diagonal where the model is well calibrated."
+    )
+    if any(len(own.problems) > charts.MAX_POINTS for own in rates.values()):
+        caption += f" A panel shows {charts.MAX_POINTS} problems at most."
+    tables = [
+        own.table().model_copy(update={"name": f"choice-rates-{own.mode}", "folded": True})
+        for own in rates.values()
+        if len(own.problems) <= MAX_LISTED
+    ]
+    title = "Predicted against observed choice rates"
+    section = Section(
+        name="predictions",
+        chapter=CHAPTER,
+        title="Does the model predict the choices?",
+        summary=f"Predictions miss the share choosing A in a problem by {listing(misses)} (root mean square). "
+        "Part of that is chance, since only so many people met each problem.",
+        blocks=[
+            Figure(name="choice-rates", title=title, caption=caption, spec=charts.choice_rates(rates)),
+            *tables,
+        ],
+    )
+    return {own.mode: own.to_dict() for own in rates.values()}, section
+
+
+def judged_beliefs(
+    judged: pl.DataFrame, choices: Choices, fits: Fits, stage_one: dict[str, Any]
+) -> tuple[dict[str, Any], Section]:
+    title = "Do people believe what the model infers?"
+    joined = {
+        p: with_inferred(judged, choices, fit, stage_one["outcomes"]) for p, fit in fits.experience.items()
+    }
+    pairs = {p: (own["inferred"].to_numpy(), own["probability"].to_numpy()) for p, own in joined.items()}
+    if not (n := len(joined["diffuse"])):
+        return {}, cells.missing(
+            "judged", title, "No judged probability belongs to a choice that was fitted."
+        )
+    data = {
+        prior: {
+            "n": n,
+            "rmse": float(np.sqrt(np.mean((said - inferred) ** 2))),
+            "mean_difference": float(np.mean(said - inferred)),
+            "correlation": float(np.corrcoef(said, inferred)[0, 1])
+            if np.ptp(said) and np.ptp(inferred)
+            else None,
+        }
+        for prior, (inferred, said) in pairs.items()
+    }
+    rows: list[list[Cell]] = [[prior.capitalize(), *found.values()] for prior, found in data.items()]
+    nearest = min(data, key=lambda prior: data[prior]["rmse"] or 0.0)
+    figure = Figure(
+        name="judged-beliefs",
+        title="Judged probabilities against inferred beliefs",
+        caption=f"A point is one judgment of one outcome; a panel shows {charts.MAX_POINTS} at most. The beliefs "
+        "are inferred from draws and choices alone. Under the diffuse prior they are the observed frequencies.",
+        spec=charts.judged({prior.capitalize(): pair for prior, pair in pairs.items()}),
+    )
+    columns = ["Prior", "Judgments", "Root mean square difference", "Judged minus inferred", "Correlation"]
+    unmatched = len(judged) - n
+    return data, Section(
+        name="judged",
+        chapter=CHAPTER,
+        title=title,
+        summary=f"The probabilities that people judged after sampling lie nearest the beliefs under "
+        f"{PRIOR_NAMES[nearest]}, with a root mean square difference of {number(data[nearest]['rmse'])}.",
+        blocks=[figure, Table(name="judged-agreement", title="Agreement", columns=columns, rows=rows)],
+        left_out=[f"{count(unmatched, 'judged probability', 'judged probabilities')} with no fitted choice."]
+        if unmatched
+        else [],
+    )

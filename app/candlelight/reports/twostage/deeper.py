@@ -1,0 +1,210 @@
+"""The slower analyses: competing models, the bootstrap, and a fit per participant. Each is of one mode."""
+
+from collections.abc import Callable
+from typing import Any
+
+from candlelight.analysis import twostage
+from candlelight.analysis.twostage import SYMBOLS
+from candlelight.charts import twostage as charts
+from candlelight.core.choices import Mode
+from candlelight.core.document import Cell, Column, Figure, Number, Section, Table, Text
+from candlelight.core.errors import NotEnoughData
+from candlelight.core.wording import count, listing, number
+from candlelight.reports.kinds import Job
+from candlelight.reports.twostage import cells
+from candlelight.reports.twostage.cells import PRIOR_NAMES
+
+Part = tuple[dict[str, Any], Section]
+
+
+def per_mode(
+    part: Callable[..., Part], job: Job, mode: Mode | None = None, **settings: Any
+) -> tuple[dict[str, Any], list[Section]]:
+    """For the mode asked for, or each that the data have. It fails only if none can be analysed."""
+    choices = job.need_choices()
+    study = settings.get("study")
+    sampled = choices.experience if study is None else choices.experience[choices.study.equals(study)]
+    present = ["description"] * (not sampled.all()) + ["experience"] * bool(sampled.any())
+    data, sections = {}, []
+    for each in [mode] if mode or not present else present:
+        try:
+            data[str(each)], section = part(job, mode=each, **settings)
+        except NotEnoughData as error:
+            section = cells.missing(f"{part.__name__}-{each}", str(each).capitalize(), str(error))
+        sections.append(section.model_copy(update={"chapter": CHAPTERS[part]}))
+    if not data:
+        raise NotEnoughData(" ".join(dict.fromkeys(section.summary for section in sections)))
+    return data, sections
+
+
+def _fitted(mode: str, settings: dict[str, Any]) -> str:
+    prior = PRIOR_NAMES[settings.get("prior") or "carnap"]
+    return mode if mode == "description" else f"experience, with {prior}"
+
+
+def comparison(job: Job, **settings: Any) -> Part:
+    found = twostage.compare_models(
+        job.need_choices(), progress=job.progress, executor=job.executor, **settings
+    )
+    best, second = found.models[:2]
+    summary = (
+        f"The lowest BIC belongs to “{best.title}”, with {cells.evidence(second.bayes_factor)} evidence against "
+        f"the next, “{second.title}” (Bayes factor {cells.factor_text(second.bayes_factor)})."
+    )
+    methods = "Competing models were fitted to the same choices and compared by BIC"
+    columns = ["Model", "Parameters", *(Column(label=x, digits=1) for x in ("Log-likelihood", "BIC", "ΔBIC"))]
+    rows: list[list[Cell]] = [
+        [
+            m.title,
+            len(m.fit.parameters),
+            m.fit.log_likelihood,
+            Number(value=m.fit.bic, strong=m is best),
+            m.delta_bic,
+        ]
+        for m in found.models
+    ]
+    notes = [f"{title} is not compared. {why}" for title, why in found.skipped.items()]
+    caption = "Further left is better. Large differences are compressed."
+    if held := [(model, model.held_out) for model in found.models if model.held_out]:
+        leader, score = min(held, key=lambda pair: pair[1].behind_best)
+        close = sum(0 < own.behind_best <= 2 * own.se for _, own in held)
+        summary += (
+            f" “{leader.title}” best predicts people it was not fitted to, and gets {number(score.accuracy, 'percent')} "
+            f"of their choices right; {count(close, 'other is', 'others are')} within two standard errors of it."
+        )
+        methods += f", and by {found.folds}-fold cross-validation that held out whole participants (seed {found.seed})"
+        columns += [Column(label="Held-out deficit", digits=1), Column(label="Right", style="percent")]
+        for row, (model, own) in zip(rows, held, strict=True):
+            row += [Number(value=own.behind_best, se=own.se or None, strong=model is leader), own.accuracy]
+        notes.append(
+            "The deficit is how far the log-likelihood of held-out participants falls below the best model's "
+            f"({number(score.log_likelihood, digits=1)}), with its standard error."
+        )
+        caption += " Lines span one standard error each way."
+    notes += [f"{m.title} did not converge." for m in found.models if not m.fit.converged]
+    name, title = f"comparison-{found.mode}", f"Models of the same {count(found.n, 'choice')}"
+    return found.to_dict(), Section(
+        name=name,
+        title=f"Models of {found.mode}",
+        summary=summary,
+        blocks=[
+            Figure(
+                name=f"{name}-chart",
+                title="Distance from the best",
+                caption=caption,
+                spec=charts.comparison(found),
+            ),
+            Table(name=name, title=title, columns=columns, rows=rows, notes=notes),
+        ],
+        left_out=cells.left_out(found.left_out, "the comparison of models"),
+        methods=f"{methods}.",
+    )
+
+
+def bootstrap(job: Job, *, replicates: int, seed: int, **settings: Any) -> Part:
+    choices = job.need_choices()
+    found = twostage.bootstrap(
+        choices, replicates=replicates, seed=seed, progress=job.progress, executor=job.executor, **settings
+    )
+    fit = twostage.fit(choices, **settings)
+    rows: list[list[Cell]] = [
+        [
+            cells.parameter_label(name),
+            cells.interval_cell(own),
+            cells.figure(own.se),
+            cells.figure(fit.parameters[name].se),
+        ]
+        for name, own in found.parameters.items()
+    ]
+    ratios = [
+        own.se / se for name, own in found.parameters.items() if own.se and (se := fit.parameters[name].se)
+    ]
+    summary = (
+        f"The fit to {_fitted(fit.mode, settings)} was repeated on {count(replicates, 'resample')} of people."
+    )
+    if ratios:
+        summary += (
+            f" The errors that this gives are {number(min(ratios), digits=2)} to {number(max(ratios), digits=2)} "
+            "times the clustered ones. Where they differ much, trust the bootstrap's interval."
+        )
+    name = f"bootstrap-{fit.mode}"
+    table = Table(
+        name=name,
+        title="Bootstrap intervals",
+        columns=["Parameter", "Estimate", "Bootstrap SE", "Clustered SE"],
+        rows=rows,
+        notes=[
+            "Intervals run from the 2.5th to the 97.5th percentile.",
+            *(flag.message for flag in found.flags),
+        ],
+    )
+    figure = Figure(
+        name=f"{name}-chart",
+        title="Estimates across the resamples",
+        caption="The darker bars lie within the 95% interval. The most extreme 1% are not drawn.",
+        spec=charts.bootstrap(found),
+    )
+    failed = [f"{count(found.failed, 'resample')} in the bootstrap of {fit.mode}: no convergence."]
+    return found.to_dict(), Section(
+        name=name,
+        title=f"Bootstrap of {fit.mode}",
+        summary=summary,
+        blocks=[figure, table],
+        left_out=cells.left_out(fit.left_out, "the fits to experience") + failed * bool(found.failed),
+        methods=f"Percentile intervals came from {replicates:,} bootstrap resamples of participants (seed {seed}).",
+    )
+
+
+def individuals(job: Job, **settings: Any) -> Part:
+    found = twostage.fit_individuals(
+        job.need_choices(), progress=job.progress, executor=job.executor, **settings
+    )
+    people, name = len(found.fits), f"individuals-{found.mode}"
+    whole = sum(len(found.identified[person]) == len(fit.parameters) for person, fit in found.fits.items())
+    summary = (
+        f"Each of {count(people, 'participant')} got a fit of their own to {_fitted(found.mode, settings)}. "
+        f"For {whole:,} of them, their choices pin down every parameter that they bear on."
+    )
+    if weak := [SYMBOLS[each] for each, spread in found.summary.items() if spread.identified < people / 2]:
+        summary += f" For most people {listing(weak)} cannot be identified."
+    spreads = Table(
+        name=f"{name}-spread",
+        title="Spread across participants",
+        columns=["Parameter", "Identified for", "Lower quartile", "Median", "Upper quartile"],
+        rows=[
+            [
+                cells.parameter_label(each),
+                s.identified,
+                *map(cells.figure, (s.lower_quartile, s.median, s.upper_quartile)),
+            ]
+            for each, s in found.summary.items()
+        ],
+        notes=["Quartiles are of all who have an estimate, identified or not."],
+    )
+    figure = Figure(
+        name=f"{name}-chart",
+        title="Each participant's estimates",
+        caption=f"A point is a person, in order of their estimate; a panel shows {charts.MAX_POINTS} at most. "
+        "Large values are compressed.",
+        spec=charts.individuals(found),
+    )
+    advice = "Separate fits are noisy, and so spread more widely than the people do. The hierarchical model does not."
+    return found.to_dict(), Section(
+        name=name,
+        title=f"Individuals under {found.mode}",
+        summary=summary,
+        blocks=[
+            *(figure, spreads, found.table().model_copy(update={"name": name, "folded": True})),
+            Text(text=advice, tone="note"),
+        ],
+        left_out=cells.left_out(found.left_out, "the fits to experience"),
+        methods="The model was also fitted to each participant by maximum likelihood. A parameter counted as "
+        "not identified if it lay at a bound, had no standard error, or had a very wide interval.",
+    )
+
+
+CHAPTERS: dict[Callable[..., Part], str] = {
+    comparison: "Competing models",
+    bootstrap: "Bootstrap",
+    individuals: "Individuals",
+}

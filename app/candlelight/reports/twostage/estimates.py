@@ -1,0 +1,197 @@
+"""The paper's tables of estimates, pooled and by study, and its figure of weighting functions."""
+
+from collections.abc import Iterator, Sequence
+
+from candlelight.analysis.twostage import SYMBOLS, Fit, bayes_factor, weighting_curves
+from candlelight.charts import twostage as charts
+from candlelight.core.document import Cell, Figure, Number, Section, Table, Text
+from candlelight.core.wording import count, listing, number, stars
+from candlelight.reports.twostage import cells
+from candlelight.reports.twostage.cells import CHAPTER, PRIOR_NAMES, STARS
+from candlelight.reports.twostage.fits import Fits
+
+STUDIES_PER_TABLE = 4
+NOTES = [
+    "Standard errors, clustered by participant, are in brackets.",
+    f"Stars mark a gap between experience and description, and on c a difference from 0: {STARS}",
+    "The test of σ depends on the unit of the amounts.",
+    "c is 0 under the diffuse prior, and the number of outcomes believed possible under ignorance.",
+    "A Bayes factor above 1 favours that prior over the diffuse one.",
+]
+RULES = {
+    "seen": "those drawn from it",
+    "known": "its true outcomes",
+    "seen and known": "its true outcomes where these had been listed, and otherwise those drawn from it",
+    "context": "those drawn from it and, if it showed only one, the other option's least-drawn outcome",
+    "comprehensive": "all those drawn from either option",
+    "context-published": "those drawn from it and, if it showed only one, the least likely one drawn from the other",
+    "comprehensive-published": "all those drawn from either option, provided that one option showed several",
+}
+RECENCY = {
+    "second-half": "Only the later half of each option's draws was counted.",
+    "phi": "The earlier half of each option's draws was weighted by an estimated φ.",
+}
+
+
+def column(fits: Fits, fit: Fit, names: Sequence[str]) -> dict[str, Cell]:
+    """All that the paper prints about one fit, by row label."""
+    gap = fits.gaps.get(fit.prior or "")
+    p = {name: test.p for name, test in gap.parameters.items()} if gap else {}
+    if fit.prior and fits.c_test:
+        p["c"] = fits.c_test.p
+    rows: dict[str, Cell] = {
+        cells.parameter_label(name): cells.estimate_cell(fit.parameters.get(name), stars(p.get(name)))
+        for name in names
+    }
+    against = fit.prior not in (None, "diffuse") and bayes_factor(fit, fits.experience["diffuse"])
+    return rows | {
+        "Participants": fit.participants,
+        "Choices": fit.n,
+        "Log-likelihood": fit.log_likelihood,
+        "BIC": Number(value=fit.bic, strong=bool(fit.prior) and fit is fits.ranked[0]),
+        "Bayes factor": cells.factor_cell(against) if against else None,
+    }
+
+
+def side_by_side(name: str, title: str, columns: dict[str, dict[str, Cell]], notes: list[str]) -> Table:
+    labels = next(iter(columns.values()))
+    rows = [[label, *(own[label] for own in columns.values())] for label in labels]
+    filled = [row for row in rows if any(cell is not None for cell in row[1:])]
+    return Table(name=name, title=title, columns=["Quantity", *columns], rows=filled, notes=notes)
+
+
+def pooled_table(fits: Fits) -> Table:
+    names = cells.parameters_of(fits.labelled.values())
+    columns = {
+        f"Experience: {fit.prior}" if fit.prior else label: column(fits, fit, names)
+        for label, fit in fits.labelled.items()
+    }
+    return side_by_side("estimates", "Estimates", columns, NOTES if fits.experience else NOTES[:1])
+
+
+def study_tables(studies: Sequence[Fits], pooled: Fits) -> Iterator[Table]:
+    """In the layout of the paper's Table 1."""
+    for start in range(0, len(studies), STUDIES_PER_TABLE):
+        shown = [*studies[start : start + STUDIES_PER_TABLE], pooled]
+        names = cells.parameters_of(fit for fits in shown for fit in fits.labelled.values())
+        columns = [
+            {label: column(fits, fit, names) for label, fit in fits.labelled.items()} for fits in shown
+        ]
+        rows: list[list[Cell]] = []
+        for quantity in next(iter(columns[-1].values())):
+            sizes = quantity in ("Participants", "Choices")  # the same under every prior
+            for label in pooled.labelled:
+                found = [own[label][quantity] if label in own else None for own in columns]
+                if any(cell is not None for cell in found) and not (
+                    sizes and label in ("Ignorance", "Carnap")
+                ):
+                    fit = "Experience" if sizes and label == "Diffuse" else label
+                    rows.append([quantity.partition("  ")[0], fit, *found])
+        flagged = [f"{fits.study}: {note}" for fits in shown[:-1] for note in cells.flag_notes(fits.labelled)]
+        part = start // STUDIES_PER_TABLE + 1
+        yield Table(
+            name="estimates-by-study" + (f"-{part}" if part > 1 else ""),
+            title="Estimates by study" + (f", part {part}" if part > 1 else ""),
+            columns=["Quantity", "Fit", *(fits.study or "Pooled" for fits in shown)],
+            rows=rows,
+            notes=["Diffuse, ignorance and Carnap are fits to experience.", *NOTES, *flagged],
+            grouped=True,
+        )
+
+
+def _summary(fits: Fits) -> str:
+    by_mode = [fit for fit in (fits.description, *fits.ranked[:1]) if fit]
+    sizes = (
+        f"{count(f.n, 'choice')} from {f.mode} by {count(f.participants, 'person', 'people')}"
+        for f in by_mode
+    )
+    said = [f"The model was fitted to {listing(sizes)}.", *fits.lacking.values()]
+    for fit in by_mode:
+        if fit.participants <= (
+            needed := max(len(f.parameters) for f in fits.labelled.values() if f.mode == fit.mode)
+        ):
+            said.append(f"Standard errors and tests for {fit.mode} need at least {needed + 1} participants.")
+    return " ".join(said)
+
+
+def _methods(fits: Fits, studies: int) -> str:
+    names = cells.parameters_of(fits.labelled.values())
+    said = [
+        "Choices were modelled with Aydogan's (2017) two-stage model: cumulative prospect theory with power "
+        "utility, Goldstein–Einhorn weighting and a logit choice rule."
+    ]
+    if carnap := fits.experience.get("carnap"):
+        said += [
+            "Under experience, an outcome drawn n times in N draws was believed to have the probability "
+            "(c/k + n)/(c + N), where k is the number of outcomes believed possible; c was 0 (diffuse prior), "
+            f"k (ignorance) or estimated (Carnap). The outcomes believed possible in an option were "
+            f"{RULES[str(carnap.outcomes)]}.",
+            RECENCY.get(carnap.recency or "", ""),
+        ]
+    scope = f", for each of {studies} studies and for all together" if studies else ""
+    said += [
+        f"The parameters ({', '.join(SYMBOLS[name] for name in names)}) were estimated by pooled maximum "
+        f"likelihood{' separately for description and experience' if fits.gaps else ''}{scope}.",
+        "Standard errors were clustered by participant (the sandwich estimator with the observed Hessian, "
+        "times G/(G − 1) for G participants).",
+    ]
+    return " ".join(filter(None, said))
+
+
+def estimates_section(pooled: Fits, studies: Sequence[Fits]) -> Section:
+    unfitted = pooled.ranked[0].left_out if pooled.experience else {}
+    return Section(
+        name="estimates",
+        chapter=CHAPTER,
+        title="Estimates",
+        summary=_summary(pooled),
+        blocks=[*cells.warnings(pooled.labelled), pooled_table(pooled), *study_tables(studies, pooled)],
+        left_out=cells.left_out(unfitted, "the fits to experience"),
+        methods=_methods(pooled, len(studies)),
+    )
+
+
+def weighting_section(fits: Fits) -> Section:
+    title = "How were probabilities weighted?"
+    curves = {
+        label: own for label, fit in fits.labelled.items() if fit.converged and (own := weighting_curves(fit))
+    }
+    if not curves:
+        return cells.missing(
+            "weighting", title, "This needs a fit that converged, to problems with risk in them."
+        )
+
+    def reading(fit: Fit) -> Iterator[str]:
+        for name in ("gamma_gain", "gamma_loss"):
+            if (gamma := fit.parameters.get(name)) and gamma.low and gamma.high:
+                shape = (
+                    "inverse-S" if gamma.high < 1 else "S-shaped" if gamma.low > 1 else "not clearly curved"
+                )
+                domain = "gains" if name == "gamma_gain" else "losses"
+                yield f"{shape} for {domain} ({SYMBOLS[name]} = {number(gamma.estimate, digits=2)})"
+
+    said = [
+        f"Under {fit.mode}{f', with {PRIOR_NAMES[fit.prior]},' if fit.prior else ''} weighting is {listing(shapes)}."
+        for fit in (fits.description, *fits.ranked[:1])
+        if fit and (shapes := list(reading(fit)))
+    ]
+    caption = (
+        "Above the diagonal, a probability counts for more than it is. An inverse S (γ below 1) overweights "
+        "rare outcomes, and an S underweights them. Bands are pointwise 95% intervals. Diffuse, ignorance and "
+        "Carnap are the fits to experience."
+    )
+    figure = Figure(
+        name="weighting", title="Probability weighting", caption=caption, spec=charts.weighting(curves)
+    )
+    doubt = (
+        []
+        if said
+        else [Text(text="Do not rely on these curves: their errors are not defined.", tone="warning")]
+    )
+    return Section(
+        name="weighting",
+        chapter=CHAPTER,
+        title=title,
+        summary=" ".join(said) or "There are too few data to say which way the weighting function bends.",
+        blocks=[*doubt, figure],
+    )

@@ -1,0 +1,102 @@
+"""The description–experience gap, parameter by parameter."""
+
+from candlelight.analysis.twostage import SYMBOLS, GapTest
+from candlelight.charts import twostage as charts
+from candlelight.core.document import Cell, Column, Fact, Figure, Section, Table
+from candlelight.core.wording import count, listing, number, p_value, stars
+from candlelight.reports.twostage import cells
+from candlelight.reports.twostage.cells import CHAPTER, PRIOR_NAMES, STARS
+from candlelight.reports.twostage.fits import Fits
+
+TITLE = "Is there a gap?"
+LEVEL = 0.05
+
+
+def _tested(test: GapTest) -> dict[str, float]:
+    """The p values that do not depend on the unit of the amounts."""
+    return {name: g.p for name, g in test.parameters.items() if g.p is not None and not g.depends_on_unit}
+
+
+def _sentence(prior: str, test: GapTest) -> str:
+    tested = _tested(test)
+    if not tested:
+        return f"With {PRIOR_NAMES[prior]} the gap cannot be tested."
+    found = [
+        f"{SYMBOLS[name]} is {'higher' if gap.difference > 0 else 'lower'} ({number(gap.experience, digits=2)} "
+        f"against {number(gap.description, digits=2)}, {p_value(p)})"
+        for name, p in tested.items()
+        if p < LEVEL and (gap := test.parameters[name])
+    ]
+    if not found:
+        return f"With {PRIOR_NAMES[prior]}, the tests find no difference in {listing(map(SYMBOLS.__getitem__, tested), 'or')}."
+    return f"With {PRIOR_NAMES[prior]}, {listing(found)} under experience than under description."
+
+
+def _table(fits: Fits) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            *(SYMBOLS[name], prior.capitalize(), cells.figure(gap.description), cells.figure(gap.experience)),
+            *(
+                cells.figure(gap.difference, se=gap.se, low=gap.low, high=gap.high, mark=stars(gap.p)),
+                gap.z,
+                gap.p,
+            ),
+        ]
+        for name in cells.parameters_of(fits.labelled.values())
+        for prior, test in fits.gaps.items()
+        if (gap := test.parameters.get(name))
+    ]
+    tests = Column(label="z", digits=2), Column(label="p", style="p")
+    return Table(
+        name="gap-tests",
+        title="Wald tests of the gap",
+        columns=["Parameter", "Prior", "Description", "Experience", "Difference", *tests],
+        rows=rows,
+        notes=[
+            f"Differences come with their standard errors and 95% intervals. {STARS}",
+            "The test of σ depends on the unit of the amounts.",
+        ],
+        grouped=True,
+        folded=True,
+    )
+
+
+def gap_section(fits: Fits) -> Section:
+    if not fits.gaps:
+        why = " ".join(fits.lacking.values())
+        return cells.missing("gap", TITLE, f"This needs choices from both description and experience. {why}")
+    if not any(map(_tested, fits.gaps.values())):
+        why = "The tests need standard errors under both description and experience; see the notes on the estimates."
+        return cells.missing("gap", TITLE, why)
+    best = str(fits.ranked[0].prior)
+    test = fits.gaps[best]
+    facts = [
+        Fact(
+            label=f"Gap in {SYMBOLS[name]}, {'gains' if name == 'gamma_gain' else 'losses'}",
+            value=number(test.parameters[name].difference, digits=2),
+            detail=f"{p_value(p)}, with {PRIOR_NAMES[best]}",
+        )
+        for name, p in _tested(test).items()
+        if name.startswith("gamma")
+    ]
+    figure = Figure(
+        name="gap",
+        title="The gap in each parameter",
+        caption="Points are experience minus description under each prior, and lines their 95% intervals. "
+        "A wide interval that crosses 0 leaves a gap open: it does not show that there is none.",
+        spec=charts.gaps({prior.capitalize(): own for prior, own in fits.gaps.items()}),
+    )
+    shared = test.shared_participants
+    joint = (
+        f", using the joint covariance of the {count(shared, 'participant')} who gave both" if shared else ""
+    )
+    return Section(
+        name="gap",
+        chapter=CHAPTER,
+        title=TITLE,
+        summary=" ".join(_sentence(prior, fits.gaps[prior]) for prior in dict.fromkeys(["diffuse", best])),
+        blocks=[figure, _table(fits)],
+        headline=facts,
+        methods="Each parameter was compared between description and experience by a two-sided Wald test on "
+        f"its natural scale{joint}, with no correction for multiple tests.",
+    )

@@ -1,0 +1,137 @@
+"""Stage one: which prior fits best, how much it weighs, and which outcomes people hold possible."""
+
+from dataclasses import replace
+from typing import Any
+
+from candlelight.analysis import twostage
+from candlelight.analysis.twostage import OUTCOME_RULES, CTest, Fit, Profile, bayes_factor
+from candlelight.charts import twostage as charts
+from candlelight.core.choices import Choices
+from candlelight.core.document import Cell, Fact, Figure, Number, Section
+from candlelight.core.progress import Progress
+from candlelight.core.wording import number, p_value
+from candlelight.reports.twostage import cells, estimates
+from candlelight.reports.twostage.cells import CHAPTER, PRIOR_NAMES
+from candlelight.reports.twostage.fits import Fits
+
+PROFILE_TITLE = "How much does the prior weigh?"
+
+
+def _capital(text: str) -> str:
+    return text[0].upper() + text[1:]
+
+
+def prior_section(fits: Fits) -> Section:
+    best, *others = fits.ranked
+    factors = [bayes_factor(best, other) for other in others]
+    against = " and ".join(
+        f"{cells.factor_text(factor)} against {PRIOR_NAMES[str(other.prior)]} ({cells.evidence(factor)} evidence)"
+        for other, factor in zip(others, factors, strict=True)
+    )
+    curves = {"Ignorance: c = 2": twostage.belief_curves(2)}
+    if c := fits.experience["carnap"].parameters.get("c"):
+        curves[f"Carnap: c = {number(c.estimate, digits=2)}"] = twostage.belief_curves(c.estimate)
+    figure = Figure(
+        name="beliefs",
+        title="Beliefs against observed frequency",
+        caption="For an option with two outcomes. Under the diffuse prior beliefs lie on the diagonal. A "
+        "positive c pulls them towards a half, and the more so the fewer the draws.",
+        spec=charts.beliefs(curves),
+    )
+    fact = Fact(
+        label="Best prior, by BIC",
+        value=str(best.prior).capitalize(),
+        detail=f"{cells.evidence(factors[0])} evidence: Bayes factor {cells.factor_text(factors[0])}",
+    )
+    return Section(
+        name="priors",
+        chapter=CHAPTER,
+        title="Which prior fits best?",
+        summary=f"{_capital(PRIOR_NAMES[str(best.prior)])} has the lowest BIC. Its Bayes factor is {against}.",
+        blocks=[figure],
+        headline=[fact] if any(estimate.se for estimate in best.parameters.values()) else [],
+        methods="Priors were compared by BIC, which counts choices as independent, and by the Bayes factor "
+        "exp(ΔBIC/2).",
+    )
+
+
+def profile_section(profile: Profile, test: CTest | None) -> Section:
+    low = number(profile.low, digits=2) + (
+        " (the lowest that the data allow)" if profile.reaches_floor else ""
+    )
+    high = "upwards, with no upper limit" if profile.high is None else f"to {number(profile.high, digits=2)}"
+    summary = (
+        f"Carnap's c, the weight of the prior counted in draws, is {number(profile.estimate, digits=2)}. "
+        f"Its 95% profile interval runs from {low} {high}."
+    )
+    methods = "The interval for c came from its profile likelihood, adjusted for clustering."
+    if test and test.p is not None:
+        how = "Wald test" if test.method == "wald" else "cluster-adjusted likelihood ratio test"
+        how = f"{'one' if test.one_sided else 'two'}-sided {how}"
+        summary += f" A {how} of c = 0 gives {p_value(test.p)}."
+        methods += f" A {how} compared c with 0."
+    figure = Figure(
+        name="profile-of-c",
+        title="Profile of c",
+        caption="The interval holds every c at which the curve lies below the dashed line. The best γ changes "
+        "with c: a heavier prior and a flatter weighting function can explain the same choices.",
+        spec=charts.profile(profile),
+    )
+    points = profile.table().model_copy(update={"folded": True, "title": "Points of the profile"})
+    return Section(
+        name="profile",
+        chapter=CHAPTER,
+        title=PROFILE_TITLE,
+        summary=summary,
+        blocks=[figure, points],
+        methods=methods,
+    )
+
+
+def outcome_rules(
+    choices: Choices, pooled: Fits, stage_one: dict[str, Any], progress: Progress
+) -> tuple[dict[str, Any], Section]:
+    """The paper's Table 2, with every rule."""
+    fitted: dict[str, dict[str, Fit]] = {}
+    columns: dict[str, dict[str, Cell]] = {}
+    for rule in OUTCOME_RULES:
+        progress("Fitting each outcome rule", len(fitted), len(OUTCOME_RULES))
+        settings: dict[str, Any] = stage_one | {"mode": "experience", "outcomes": rule}
+        fitted[rule] = {
+            prior: twostage.fit(choices, prior=prior, **settings) for prior in ("ignorance", "carnap")
+        }
+    everything = [fit for own in fitted.values() for fit in own.values()]
+    best = min(everything, key=lambda fit: fit.bic)
+    diffuse = pooled.experience["diffuse"]
+    for rule, own in fitted.items():
+        carnap = own["carnap"]
+        gaps = {"carnap": twostage.gap_test(pooled.description, carnap)} if pooled.description else {}
+        fits = replace(pooled, experience={"diffuse": diffuse, **own}, gaps=gaps, c_test=None)
+        shown = estimates.column(fits, carnap, cells.parameters_of(everything))
+        columns[rule] = {
+            label: cell for label, cell in shown.items() if label not in ("Participants", "Choices")
+        }
+        columns[rule] |= {
+            label: Number(value=own[prior].bic, strong=own[prior].bic == best.bic)
+            for label, prior in (("BIC", "carnap"), ("BIC with the ignorance prior", "ignorance"))
+        }
+    notes = [
+        "Estimates for experience under Carnap's prior, with clustered standard errors.",
+        f"Stars mark a gap from description: {cells.STARS}",
+        f"The Bayes factor is against the diffuse prior, whose BIC is {number(diffuse.bic)} under every rule.",
+        "The two published rules are those under which Aydogan's Table 2 comes out; they are inferred from its "
+        "numbers, and not stated in the paper.",
+        *cells.flag_notes({rule: own["carnap"] for rule, own in fitted.items()}),
+    ]
+    factor = bayes_factor(best, diffuse)
+    summary = (
+        f"The lowest BIC comes from {PRIOR_NAMES[str(best.prior)]} with the rule “{best.outcomes}”, under which "
+        f"an option's possible outcomes are {estimates.RULES[str(best.outcomes)]}. Its Bayes factor against the "
+        f"diffuse prior is {cells.factor_text(factor)}."
+        if best.bic < diffuse.bic
+        else "No rule lets a prior beat the diffuse one, under which only the outcomes that were drawn count."
+    )
+    table = estimates.side_by_side("outcome-rules", "Estimates under each outcome rule", columns, notes)
+    data = {rule: {prior: fit.to_dict() for prior, fit in own.items()} for rule, own in fitted.items()}
+    title = "Which outcomes did people hold possible?"
+    return data, Section(name="outcome-rules", chapter=CHAPTER, title=title, summary=summary, blocks=[table])
