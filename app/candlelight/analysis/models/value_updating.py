@@ -8,17 +8,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from candlelight.analysis.twostage.beliefs import Beliefs, by_slot, ordered_draws
+from candlelight.analysis.twostage.beliefs import Beliefs, by_slot, recorded_draws
 from candlelight.analysis.twostage.model import Content, Model, Prediction, Values
-from candlelight.core.choices import Choices, Floats
+from candlelight.core.choices import Choices, Draws, Floats
 
 _NUDGE = 1e-7
 
 
 class ValueUpdating:
     def __init__(self, choices: Choices, beliefs: Beliefs, unit: float, by_row: bool) -> None:
-        self.cell, place, length = ordered_draws(choices)
-        self.row = self.cell % len(choices)
+        draws = recorded_draws(choices)
+        order = np.lexsort((draws.option, draws.row))  # one option's sequence after another
+        self.draws = Draws(draws.row[order], draws.option[order], draws.slot[order])
+        place, length = self.draws.positions()
         self.last = np.arange(len(place)) + length - 1 - place
         self.log_time = np.log1p(place)
         drawn = by_slot(choices.counts) > 0
@@ -43,7 +45,7 @@ class ValueUpdating:
 
     def _predict(self, values: Values, by: Sequence[str]) -> tuple[Floats, Floats]:
         phi = values["phi"]
-        log_rate = -self.log_time * (phi[self.row] if isinstance(phi, np.ndarray) else phi)
+        log_rate = -self.log_time * (phi[self.draws.row] if isinstance(phi, np.ndarray) else phi)
         retained = np.where(self.log_time > 0, -np.expm1(log_rate), 1.0)
         # A draw's final weight is its rate, times what every later draw retains.
         weight = np.exp(log_rate + self._after(np.log(retained)))
@@ -70,7 +72,7 @@ class ValueUpdating:
         return running[self.last] - running
 
     def _per_outcome(self, per_draw: Floats) -> Floats:
-        return np.bincount(self.cell, per_draw, self.signs.size).astype(float).reshape(self.signs.shape)
+        return by_slot(self.draws.tally(self.signs.shape[::-1], per_draw))
 
 
 MODEL = Model(

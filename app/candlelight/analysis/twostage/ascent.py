@@ -32,7 +32,7 @@ class Optimum:
         return [name for name, reached in zip(self.space.names, edge, strict=True) if reached] + held
 
     def attracts(self, point: Floats) -> bool:
-        """Whether `point` is so near, in standard errors and in plain distance, that a climb would end here."""
+        """Whether `point` is so near, in standard errors and outright, that a climb would end here."""
         gap = point - self.point
         return bool(gap @ self.information @ gap < 1 and np.abs(gap).max() < 0.25)
 
@@ -57,7 +57,7 @@ def climb(
         for optimum in known:
             if optimum.attracts(target) and abs(height + gain - optimum.log_likelihood) < 1:
                 return optimum
-        if exact and free and 0 <= gain < tolerance and length < 30 * math.sqrt(tolerance):
+        if exact and free and 0 <= gain < tolerance and length < 0.1:
             point, height, converged = target, height + gain, True
             break
         if 0 <= gain < LEVEL + 1e-14 * abs(height):

@@ -9,7 +9,7 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from candlelight.core.choices import Bools, Choices, Floats, Ints
+from candlelight.core.choices import Bools, Choices, Draws, Floats
 from candlelight.core.errors import InvalidInput
 
 Prior = Literal["diffuse", "ignorance", "carnap"]
@@ -69,7 +69,8 @@ def weigh_evidence(choices: Choices, beliefs: Beliefs) -> Evidence:
     counts = by_slot(choices.counts)
     scaled = {}
     if beliefs.recency:
-        earlier = _earlier_half(choices)
+        draws = recorded_draws(choices)
+        earlier = by_slot(draws.tally(choices.counts.shape, draws.in_earlier_half()))
         if beliefs.recency == "phi":
             scaled["phi"] = earlier
     remembered = counts - earlier if beliefs.recency == "second-half" else counts
@@ -104,27 +105,10 @@ def c_limits(evidence: Evidence) -> Floats:
     return np.stack([np.where(binding, evidence.fixed / divisor, np.inf), earlier / divisor])
 
 
-def ordered_draws(choices: Choices) -> tuple[Ints, Ints, Ints]:
-    """The draws, one option's sequence after another.
-
-    For each: its outcome's flat index in (slots, options, rows), its place from 0, and the sequence's length.
-    """
-    draws = choices.draws
-    if draws is None:
+def recorded_draws(choices: Choices) -> Draws:
+    if choices.draws is None:
         raise InvalidInput("This model needs the order of the draws: give a table of draws too.")
-    sequence = 2 * draws.row + draws.option
-    order = np.argsort(sequence, kind="stable")
-    sequence = sequence[order]
-    lengths = np.bincount(sequence)
-    place = np.arange(len(order)) - (np.cumsum(lengths) - lengths)[sequence]
-    cell = (2 * draws.slot + draws.option) * len(choices) + draws.row
-    return cell[order], place, lengths[sequence]
-
-
-def _earlier_half(choices: Choices) -> Floats:
-    cell, place, length = ordered_draws(choices)
-    share = np.clip(length / 2 - place, 0, 1)  # an odd middle draw counts half
-    return np.bincount(cell, share, choices.outcomes.size).astype(float).reshape(choices.outcomes.shape[::-1])
+    return choices.draws
 
 
 def _borrowed(choices: Choices, outcomes: Floats, counts: Floats, seen: Bools, rule: str) -> Floats:

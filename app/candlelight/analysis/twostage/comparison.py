@@ -62,7 +62,7 @@ def compare_models(
     executor: Executor | None = None,
     **settings: Unpack[Settings],
 ) -> Comparison:
-    """The chosen model under each prior, and every other under the chosen prior. `folds=0` gives BIC alone."""
+    """The chosen model under each prior, and the others under the chosen one. `folds=0` gives BIC alone."""
     if folds < 0 or folds == 1:
         raise InvalidInput("Cross-validation needs at least 2 folds; 0 turns it off.")
     entrants, skipped = _entrants(choices, settings)

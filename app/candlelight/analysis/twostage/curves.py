@@ -53,7 +53,7 @@ def weighting_curves(fit: Fit, points: int = 61) -> list[WeightingCurve]:
 
 
 def belief_curves(c: float, sample_sizes: Sequence[int] = (5, 10, 20, 40), k: int = 2) -> list[BeliefCurve]:
-    """The belief in one of `k` outcomes after each possible count, less the counts that a negative c rules out."""
+    """The belief in one of `k` outcomes after each count that this c allows."""
     curves = []
     for size in sample_sizes:
         counts = np.arange(size + 1)

@@ -13,7 +13,7 @@ from candlelight.analysis.twostage.model import find_model
 from candlelight.analysis.twostage.results import Fit, Flag
 from candlelight.analysis.twostage.rows import select
 from candlelight.analysis.twostage.search import refine, search
-from candlelight.analysis.twostage.uncertainty import assess, c_floor
+from candlelight.analysis.twostage.uncertainty import assess, c_floor, rival_flags
 from candlelight.core.choices import Choices, Mode
 from candlelight.core.errors import InvalidInput
 
@@ -56,6 +56,7 @@ class Prepared:
         else:
             sigma = start.get("sigma", 1.0) * likelihood.unit ** start.get("alpha", 1.0)
             best, others = refine(likelihood, [{**start, "sigma": sigma}]), []
+        others = [other for other in others if other.converged and other.space.c is None]
         found = assess(likelihood, best, clustered)
         believes = self.mode == "experience" and find_model(self.model).uses_prior
         return Fit(
@@ -72,12 +73,10 @@ class Prepared:
             converged=best.converged,
             clustered=clustered,
             parameters=found.parameters,
-            flags=(*found.flags, *self._cautions()),
+            flags=(*found.flags, *rival_flags(likelihood, found, others), *self._cautions()),
             left_out=self.left_out,
             c_floor=c_floor(best),
-            other_optima=tuple(
-                other.log_likelihood for other in others if other.converged and other.space.c is None
-            ),
+            other_optima=tuple(other.log_likelihood for other in others),
             participant_names=likelihood.participants,
             covariance=found.covariance,
             influence=found.influence,

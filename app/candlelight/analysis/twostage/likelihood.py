@@ -45,7 +45,7 @@ class Chunk:
 
 @dataclass(frozen=True)
 class Likelihood:
-    """Amounts are divided by `unit`, so the search is the same in cents as in pounds. `sigma` is on that scale."""
+    """Amounts count in multiples of `unit`, also for `sigma`, so cents and pounds give one search."""
 
     chunks: tuple[Chunk, ...]
     tallies: tuple[tuple[Floats, Floats], ...]
@@ -120,8 +120,9 @@ class Likelihood:
                 curvature += prediction.curvature(residual)
             if by_participant is not None:
                 own = chunk.per_choice(slopes) * (chunk.chose_a - chunk.per_choice(logistic(log_odds)))
-                runs = np.flatnonzero(np.diff(chunk.participant, prepend=-1))
-                np.add.at(by_participant, chunk.participant[runs], np.add.reduceat(own, runs, axis=1).T)
+                first = chunk.participant.min()
+                sums = np.array([np.bincount(chunk.participant - first, row) for row in own]).T
+                by_participant[first : first + len(sums)] += sums
         hessian = expected - (curvature + curvature.T) / 2 if observed else None
         return Evaluation(float(total), gradient, expected, hessian, by_participant)
 

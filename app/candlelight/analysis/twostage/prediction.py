@@ -31,7 +31,7 @@ def choice_slopes(
 ) -> tuple[Floats, Floats]:
     """Each row's chance `p` of choosing A, and the derivatives (`by`, rows) of its log odds.
 
-    A row's score is `(chose_a - p) * slopes`, and its Fisher information `p * (1 - p) * outer(slopes, slopes)`.
+    A row's score is `(chose_a - p) * slopes`, and its information `p * (1 - p) * outer(slopes, slopes)`.
     """
     if unknown := [name for name in (*parameters, *by) if name not in NEUTRAL]:
         raise InvalidInput(f"There is no parameter {unknown[0]!r}. The names are: {', '.join(NEUTRAL)}.")
@@ -83,7 +83,7 @@ def probability_of_a(
     prior: Prior = "carnap",
     outcomes: OutcomeRule = "seen",
 ) -> float:
-    """`choice_probabilities` for one pair. An option is its (amount, true probability, times drawn) triples."""
+    """`choice_probabilities` for one pair. An option is its (amount, probability, times drawn) triples."""
     options = [np.array(list(option), dtype=float) for option in (a, b)]
     table = np.zeros((3, 1, 2, max(map(len, options))))
     table[0] = np.nan

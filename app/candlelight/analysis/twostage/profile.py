@@ -59,7 +59,7 @@ def profile_c(choices: Choices, *, progress: Progress = silent, **settings: Unpa
         return max(0.0, 2 * (best.log_likelihood - solved[c].log_likelihood)) / effect
 
     def crossing(inside: float, outside: float) -> float:
-        """False position on the root of the statistic, which is nearly straight, with bisection as a guard."""
+        """False position on the statistic's root, which is nearly straight, with bisection as a guard."""
         for attempt in range(MOST_REFINEMENTS):
             near, far = statistic(inside) ** 0.5, statistic(outside) ** 0.5
             c = inside + (outside - inside) * (0.5 if attempt % 3 == 2 else (Z95 - near) / (far - near))

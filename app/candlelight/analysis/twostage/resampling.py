@@ -26,7 +26,7 @@ TOLERANCE = 0.02
 
 @dataclass(frozen=True, repr=False)
 class Bootstrap(Tabulated):
-    """Each estimate is the full data's, with the replicates' spread and their 2.5th and 97.5th percentiles."""
+    """Each estimate is the full data's, with the replicates' spread and central 95%."""
 
     parameters: dict[str, Estimate]
     replicates: int

@@ -1,5 +1,6 @@
 """Finding the best of the likelihood's optima."""
 
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -11,6 +12,10 @@ from candlelight.analysis.twostage.space import Space
 TYPICAL = {"alpha": 0.85, "gamma_gain": 0.7, "gamma_loss": 0.7}
 # An optimum must be higher by this much to count as another, or to displace c = 0.
 SAME_HEIGHT = 1e-5
+# A small table, or one that shows signs of trouble, gets scattered starts too, within a budget of rows.
+SCATTERED_STARTS, SCATTERED_ROWS = 20, 60_000
+SCATTER_WIDTH = {"alpha": 0.6, "lambda": 0.8, "c": 2.5}  # on the log scale
+FEW_CHOICES = 500
 
 
 def search(likelihood: Likelihood) -> list[Optimum]:
@@ -19,7 +24,10 @@ def search(likelihood: Likelihood) -> list[Optimum]:
     found = [climb(likelihood, space, _with_sigma(likelihood, TYPICAL))]
     for start in _other_priors(space, found[0]):
         found.append(climb(likelihood, space, start, found))
-    return _ranked(likelihood, found, try_zero=True)
+    if likelihood.size <= FEW_CHOICES or len(_distinct(found)) > 1 or not _is_firm(found[0]):
+        for start in _scatter(space, min(SCATTERED_STARTS, SCATTERED_ROWS // likelihood.size)):
+            found.append(climb(likelihood, space, _with_sigma(likelihood, start), _distinct(found)))
+    return _distinct(found + _at_zero(likelihood, found))
 
 
 def refine(
@@ -33,7 +41,8 @@ def refine(
             floor = space.floor(start.get("phi", 1.0))[0]
             start = {**start, "c": max(start.get("c", 1.0), floor + 0.05)}
         found.append(climb(likelihood, space, start, found, tolerance))
-    return _ranked(likelihood, found, try_zero=any(optimum.values.get("c", 1) < 0.01 for optimum in found))[0]
+    near_zero = [optimum for optimum in found if optimum.values.get("c", 1) < 0.01]
+    return _distinct(found + _at_zero(likelihood, near_zero))[0]
 
 
 def _with_sigma(likelihood: Likelihood, start: Mapping[str, float]) -> dict[str, float]:
@@ -44,19 +53,40 @@ def _with_sigma(likelihood: Likelihood, start: Mapping[str, float]) -> dict[str,
 
 
 def _other_priors(space: Space, first: Optimum) -> Iterator[dict[str, float]]:
+    """Optima differ mostly in c, and in how much each domain makes of an outcome that was never drawn."""
     if "c" not in space.names:
         return
     floor = space.floor(first.values.get("phi", 1.0))[0]
-    for distance in (0.03, 10.0):
-        yield {**first.values, "c": floor + distance}
+    yield {**first.values, "c": floor + 10}
+    if floor < 0:
+        yield {**first.values, "c": floor * 0.75}
+        return
+    curvatures = [name for name in space.names if name.startswith("gamma")]
+    for gammas in itertools.product((0.2, 1.0), repeat=len(curvatures)):
+        yield {**first.values, "c": 0.03, **dict(zip(curvatures, gammas, strict=True))}
 
 
-def _ranked(likelihood: Likelihood, found: list[Optimum], try_zero: bool) -> list[Optimum]:
-    space = found[0].space
-    if try_zero and "c" in space.names and space.floor(1.0)[0] == 0:
-        # The coordinates only approach c = 0, where an outcome never drawn drops out altogether.
-        nearest = min(found, key=lambda optimum: optimum.values["c"])
-        found = [climb(likelihood, Space(likelihood, c=0.0), nearest.values), *found]
+def _scatter(space: Space, count: int) -> Iterator[dict[str, float]]:
+    """Starts far and wide, the same every time."""
+    names = [name for name in space.names if name != "sigma"]
+    widths = [SCATTER_WIDTH.get(name, 1.5) for name in names]
+    for logs in np.random.default_rng(0).normal(0, widths, (count if names else 0, len(names))):
+        yield dict(zip(names, np.exp(logs).tolist(), strict=True))
+
+
+def _is_firm(optimum: Optimum) -> bool:
+    """Whether it is inside the bounds, and no direction has a standard error above 1 on the log scale."""
+    return optimum.converged and not optimum.at_bound and np.linalg.eigvalsh(optimum.information)[0] > 1
+
+
+def _at_zero(likelihood: Likelihood, found: list[Optimum]) -> list[Optimum]:
+    """The coordinates only approach a floor of c = 0, where an outcome never drawn drops out altogether."""
+    if not found or "c" not in likelihood.names or found[0].space.floor(1.0)[0] < 0:
+        return []
+    return [hold_c(likelihood, 0.0, sorted(_distinct(found), key=lambda optimum: optimum.values["c"])[:2])]
+
+
+def _distinct(found: list[Optimum]) -> list[Optimum]:
     ranked: list[Optimum] = []
     for optimum in sorted(found, key=_merit, reverse=True):
         if not ranked or ranked[-1].log_likelihood - optimum.log_likelihood > 100 * SAME_HEIGHT:

@@ -103,7 +103,7 @@ def bayes_factor(first: Fit, second: Fit) -> BayesFactor:
 
 
 def c_test(choices: Choices, **settings: Unpack[Settings]) -> CTest:
-    """Wald's test where c may be negative; a cluster-adjusted likelihood ratio where it is at or by a bound."""
+    """Wald's test; or, where 0 is the floor or c has no error, a cluster-adjusted likelihood ratio."""
     prepared = with_free_c(choices, settings)
     fit = prepared.fit()
     c, one_sided = fit.parameters["c"], fit.c_floor == 0

@@ -43,7 +43,7 @@ class Space:
         return 0.0 - float(room[tightest]), -float(self.limits[tightest, 1])
 
     def values(self, point: Floats) -> tuple[dict[str, float], Floats]:
-        """The parameters at `point`, and the derivatives of the likelihood's parameters by its coordinates."""
+        """The parameters at `point`, and their derivatives by its coordinates."""
         distances = np.exp(point)
         values = dict(zip(self.names, distances.tolist(), strict=True))
         jacobian = self.embedding * distances

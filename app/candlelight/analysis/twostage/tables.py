@@ -68,7 +68,7 @@ def _fit(fit: Fit) -> Table:
 @tabulate.register
 def _bootstrap(result: Bootstrap) -> Table:
     notes = [
-        f"{count(result.replicates, 'replicate')}, of which {result.failed} did not converge; seed {result.seed}. "
+        f"{count(result.replicates, 'replicate')} with seed {result.seed}; {result.failed} failed. "
         "Low and High are the 2.5th and 97.5th percentiles.",
         *(flag.message for flag in result.flags),
     ]

@@ -1,6 +1,7 @@
 """Standard errors at an optimum, and the flags that say where there are none."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,6 +38,7 @@ def assess(likelihood: Likelihood, optimum: Optimum, clustered: bool = True) -> 
     found = likelihood.evaluate(optimum.values, observed=True, scores=True)
     assert found.scores is not None
     inverse, flat = _invert(likelihood, optimum, found)
+    flat += [name for name in _dragged(optimum, found) if name not in flat]
     estimates = reported(likelihood, optimum.values)
 
     to_reported = np.eye(len(names))
@@ -89,6 +91,37 @@ def _invert(likelihood: Likelihood, optimum: Optimum, found: Evaluation) -> tupl
     ]
 
 
+def _dragged(optimum: Optimum, found: Evaluation) -> list[str]:
+    """Parameters held only by another's bound, as gamma is when it rises without end along with c."""
+    if not optimum.at_bound:
+        return []
+    basis = optimum.space.values(optimum.point)[1]
+    curvatures, axes = np.linalg.eigh(basis.T @ found.expected @ basis)
+    shares = (axes[:, curvatures < 10 * FLAT] ** 2).sum(axis=1)
+    loose = [name for name, share in zip(optimum.space.names, shares, strict=True) if share > 0.05]
+    return [name for name in loose if name not in optimum.at_bound]
+
+
+def rival_flags(likelihood: Likelihood, best: Uncertainty, others: Sequence[Optimum]) -> list[Flag]:
+    """A flag if another optimum fits about as well, with values that the intervals leave out."""
+    for other in others:
+        behind = best.log_likelihood - other.log_likelihood
+        outside = [
+            name
+            for name, value in reported(likelihood, other.values).items()
+            if (own := best.parameters[name]).low is not None
+            and own.high is not None
+            and not own.low <= value <= own.high
+        ]
+        if outside and behind < Z95**2 / 2:
+            message = (
+                f"A second optimum, only {behind:.2f} lower in log-likelihood, puts {listing(outside)} "
+                "outside the 95% interval, so the errors understate the doubt."
+            )
+            return [Flag("rival_optimum", message, tuple(outside))]
+    return []
+
+
 def _flags(
     likelihood: Likelihood, optimum: Optimum, found: Evaluation, flat: list[str], clustered: bool
 ) -> list[Flag]:
@@ -116,7 +149,7 @@ def _flags(
         )
         flags.append(Flag("singular", message, tuple(flat)))
     if clustered and people <= len(names):
-        message = f"Clustered standard errors need more participants ({people} here) than parameters ({len(names)})."
+        message = f"Clustered errors need more participants ({people}) than parameters ({len(names)})."
         flags.append(Flag("few_participants", message, names))
     return flags
 

@@ -83,7 +83,7 @@ class Domain:
         parts = np.stack([evidence.fixed, *evidence.scaled.values()])[:, outward]
         self.present = ((sizes > 0) & (parts.sum(axis=0) > 0)).any(axis=(0, 1))
         self.rows: Ints | slice = slice(None)
-        if self.present.mean() < 0.95:
+        if self.present.mean() < 0.7:  # above that, idle rows cost less than picking out the others
             self.rows = np.flatnonzero(self.present)
             sizes, parts = sizes.take(self.rows, axis=-1), parts.take(self.rows, axis=-1)
         self.signs = (sizes > 0) * _FOR_A
