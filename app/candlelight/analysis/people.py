@@ -1,6 +1,7 @@
 """The one population of simulated people, behind bots and rehearsals alike."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator
 
@@ -18,15 +19,17 @@ Spread = Annotated[float, Field(ge=0, le=2)]
 _SHARED = {"alpha": 0.85, "lambda": 1.2, "delta_gain": 0.55, "delta_loss": 1.2, "sigma": 1.1}
 _MEDIANS: dict[Any, dict[Any, float]] = {
     "description": _SHARED | {"gamma_gain": 0.8, "gamma_loss": 0.8},
-    "experience": _SHARED | {"gamma_gain": 0.6, "gamma_loss": 0.5, "c": 2.0},
+    "experience": _SHARED | {"gamma_gain": 0.6, "gamma_loss": 0.5, "c": 2.8},
 }
+_MOST = {"alpha": 10, "sigma": 1e15}  # and 1000 for the others
 
 
 class People(Model):
     """Simulated people, who follow the two-stage model, and Jeffrey's rule with noise."""
 
     description: dict[Parameter, float] = _MEDIANS["description"]
-    """The median person's parameters under description. Those left out keep their defaults."""
+    """The median person's parameters under description. Those left out keep their defaults, with
+    `sigma` adjusted to the size of the study's amounts."""
     experience: dict[Parameter, float] = _MEDIANS["experience"]
     """The same under experience, with `c`."""
     prior: Literal["diffuse", "ignorance", "carnap"] = "carnap"
@@ -52,11 +55,19 @@ class People(Model):
         for name, value in given.items():
             if name not in defaults:
                 raise ValueError(f"'{name}' has no part in {info.field_name}")
-            if abs(value) > 1000 or (value <= 0 and name != "c"):
-                raise ValueError(
-                    f"'{name}' must be {'at least -1000' if name == 'c' else 'above 0'}, and at most 1000"
-                )
+            least, most = -1000 if name == "c" else 0, _MOST.get(name, 1000)
+            if not least < value <= most:
+                raise ValueError(f"'{name}' must be above {least}, and at most {most:g}")
         return defaults | given
+
+    def at_stakes(self, ratio: float, modes: Iterable[str]) -> Self:
+        """People who err just as often in these modes when amounts are `ratio` times as large."""
+        scaled = {}
+        for mode in modes:
+            medians = getattr(self, mode)
+            sigma = min(max(medians["sigma"] / ratio ** medians["alpha"], 1 / _MOST["sigma"]), _MOST["sigma"])
+            scaled[mode] = medians | {"sigma": float(f"{sigma:.4g}")}
+        return self.model_copy(update=scaled)
 
     def draw(self, size: int, rng: "Generator") -> "Crowd":
         from candlelight.analysis.crowd import Crowd  # the serving process has no use for NumPy

@@ -1,5 +1,6 @@
 """`candlelight study`: the commands that work on a study file alone."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -33,19 +34,22 @@ def new(template: Annotated[str | None, typer.Argument(help="Leave it out to lis
 
 @commands.command()
 def check(file: Path, as_json: AsJson = False) -> None:
-    """Validate a study file, and show its cells."""
+    """Validate a study file, show its cells, and warn of parameters that it cannot identify."""
     from candlelight.design import load_file
+    from candlelight.rehearsal.identification import warnings
 
     design = load_file(file)
     total = sum(arm.weight for arm in design.arms)
     cells = [(cell.name, cell.weight / total, len(design.plan(cell, ""))) for cell in design.cells()]
     if as_json:
         listed = [{"name": name, "share": share, "steps": steps} for name, share, steps in cells]
-        print_json({"slug": design.slug, "cells": listed})
+        print_json({"slug": design.slug, "cells": listed, "warnings": warnings(design)})
         return
     print(f"{file.name} is a valid study: {design.slug}")
     for name, share, steps in cells:
         print(f"  {name}: {share:.0%} of participants, {steps} steps")
+    for warning in warnings(design):
+        print(f"Warning: {warning}")
 
 
 @commands.command()
@@ -57,12 +61,20 @@ def schema() -> None:
 
 
 @commands.command()
+def settings() -> None:
+    """Print every setting of the study file, as Markdown."""
+    from candlelight.design.reference import reference
+
+    typer.echo(reference().encode(), nl=False)
+
+
+@commands.command()
 def strings(language: Annotated[str, typer.Argument(help="en or de.")] = "en") -> None:
     """Print every standard participant-facing text, ready to translate and paste into a study file."""
-    import sys
-
     from ruamel.yaml import YAML
 
     from candlelight.design.strings import standard_strings
 
-    YAML().dump({"strings": standard_strings(language)}, sys.stdout.buffer)
+    yaml = YAML()
+    yaml.width = 10_000  # a text a line
+    yaml.dump({"strings": standard_strings(language)}, sys.stdout.buffer)

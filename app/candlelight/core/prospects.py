@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from random import Random
 from typing import TYPE_CHECKING, Any, Self
 
@@ -17,6 +18,12 @@ MAX_AMOUNT = 1e12
 MAX_OUTCOMES = 100
 MAX_PROBLEMS = 2000  # in one set
 _TOLERANCE = 1e-6  # lets through a third as a spreadsheet saves it, but not 0.333
+
+
+@lru_cache(maxsize=4096)
+def _denominator(probability: float) -> int:
+    # A probability too small for any such fraction must not pass as 0.
+    return (Fraction(probability).limit_denominator(10**7) or Fraction(probability)).denominator
 
 
 class Prospect(BaseModel):
@@ -44,7 +51,7 @@ class Prospect(BaseModel):
         if len(merged) > MAX_OUTCOMES:
             raise InvalidInput(f"an option can have at most {MAX_OUTCOMES} outcomes")
         outcomes = tuple(sorted(merged, reverse=True))
-        return cls(outcomes=outcomes, probabilities=tuple(merged[outcome] for outcome in outcomes))
+        return cls(outcomes=outcomes, probabilities=tuple(min(1, merged[outcome]) for outcome in outcomes))
 
     def pairs(self) -> list[tuple[float, float]]:
         return list(zip(self.outcomes, self.probabilities, strict=True))
@@ -54,7 +61,7 @@ class Prospect(BaseModel):
 
     def denominator(self) -> int:
         """The size of the smallest deck that holds exactly these frequencies."""
-        return math.lcm(*(Fraction(p).limit_denominator(10**7).denominator for p in self.probabilities))
+        return math.lcm(*map(_denominator, self.probabilities))
 
     def frequencies(self, total: int) -> tuple[int, ...]:
         """How often each outcome is in a deck of `total`, a multiple of the denominator."""

@@ -1,6 +1,6 @@
 """The study file: reading it, checking it, and planning runs from it."""
 
-from candlelight.design.document import Mistake, StudyFileError, parse
+from candlelight.design.document import Mistake, StudyFileError
 from candlelight.design.explanation import schema
 from candlelight.design.loading import files_beside, load, load_file, read_source, referenced_files, templates
 from candlelight.design.study import Cell, Design
@@ -13,7 +13,6 @@ __all__ = [
     "files_beside",
     "load",
     "load_file",
-    "parse",
     "read_source",
     "referenced_files",
     "schema",

@@ -2,15 +2,18 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby, islice
+from itertools import groupby
 
 from candlelight.core.prospects import Problem
 from candlelight.design.study import Design
+from candlelight.tasks.base import Step
 from candlelight.tasks.task import Objection, suggest, unknown
 from candlelight.tasks.wording import PLACEHOLDER
 
 MAX_CELLS = 240
-MAX_STEPS = 2500  # in one run
+# For one run. A picture counts again for each step that shows it.
+MAX_STEPS = 2500
+MAX_PLAN_BYTES = 10_000_000
 
 
 def string_objections(own: Mapping[str, str], standard: Mapping[str, str]) -> Iterator[Objection]:
@@ -33,7 +36,9 @@ def objections(design: Design) -> list[Objection]:
 
 
 def _repeats(names: Sequence[str]) -> Iterator[tuple[int, str]]:
-    return ((index, name) for index, name in enumerate(names) if name in names[:index])
+    """Letter case does not tell names apart, as it does not when an export is read back."""
+    folded = [name.casefold() for name in names]
+    return ((index, name) for index, name in enumerate(names) if folded[index] in folded[:index])
 
 
 def _names(design: Design) -> Iterator[Objection]:
@@ -47,10 +52,10 @@ def _problems(design: Design) -> Iterator[Objection]:
     seen: dict[str, Problem] = {}
     for name, problems in design.problems.items():
         for problem in problems:
-            if seen.setdefault(problem.name, problem) != problem:
+            if seen.setdefault(problem.name.casefold(), problem) != problem:
                 yield (
                     ("problems", name),
-                    f"another set has a different problem called '{problem.name}'. Rename one.",
+                    f"a different problem is also called '{problem.name}'. Rename one.",
                 )
 
 
@@ -86,5 +91,17 @@ def _arms(design: Design) -> Iterator[Objection]:
             yield ("arms", index), "an arm can be yoked to only one other arm."
         elif any(cells[donor].yoked_to for donor in donors):
             yield ("arms", index), "the donors' arm must not itself be yoked."
-        elif any(islice(design.steps(cells[arm], ""), MAX_STEPS, None)):
-            yield ("arms", index), f"a run would have over {MAX_STEPS:,} steps. Use 'pick' for fewer trials."
+        elif excess := _excess(design.steps(cells[arm], "")):
+            yield ("blocks",), f"a run of the arm '{arm}' would {excess}."
+            return
+
+
+def _excess(steps: Iterator[Step]) -> str | None:
+    size = 0
+    for count, step in enumerate(steps, 1):
+        size += len(step.model_dump_json())
+        if count > MAX_STEPS:
+            return f"have over {MAX_STEPS:,} steps. Use 'pick' for fewer trials"
+        if size > MAX_PLAN_BYTES:
+            return f"take over {MAX_PLAN_BYTES // 10**6} MB to store. Use smaller pictures, or fewer"
+    return None

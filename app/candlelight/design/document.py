@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
 from ruamel.yaml.composer import MaxDepthExceededError
+from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
 from candlelight.core.errors import InvalidInput
@@ -20,10 +21,16 @@ _MISTAKES_SHOWN = 20
 Place = tuple[str | int, ...]
 
 
+def place_name(place: Place) -> str:
+    """As in "blocks[2].rule", counting from 1."""
+    parts = (f"[{part + 1}]" if isinstance(part, int) else f".{part[:60]}" for part in place)
+    return "".join(parts).removeprefix(".")
+
+
 @dataclass(frozen=True)
 class Mistake:
     line: int
-    place: str  # as in "blocks[2].rule", counting from 1
+    place: str
     message: str
 
     def __str__(self) -> str:
@@ -63,8 +70,7 @@ class Document:
         for part in place:
             if (*found, part) in self._lines:
                 found = (*found, part)
-        path = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part[:60]}" for part in found)
-        return Mistake(self._lines.get(found, 1), path.removeprefix("."), message)
+        return Mistake(self._lines.get(found, 1), place_name(found), message)
 
     def _plain(self, node: Node, place: Place, depth: int = 0) -> Any:
         line = node.start_mark.line + 1
@@ -130,12 +136,3 @@ def _syntax(error: Exception, source: str) -> tuple[int, str]:
     since = f" (in what starts on line {opened.line + 1})" if opened and opened.line + 1 != line else ""
     advice = "Check the indentation, and put quotation marks around text that has a colon."
     return line, f"this is not valid YAML: {problem}{since}. {advice}"
-
-
-def parse(source: str) -> Any:
-    """The file with its comments and layout, for editing it."""
-    Document(source)
-    try:
-        return YAML().load(source)
-    except (YAMLError, ValueError) as error:  # such as a date that does not exist
-        raise _refuse(*_syntax(error, source)) from None

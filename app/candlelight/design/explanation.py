@@ -27,17 +27,19 @@ _PLAIN = {
 
 @cache
 def schema() -> Json:
-    document = {"$schema": "https://json-schema.org/draft/2020-12/schema"} | StudyFile.model_json_schema()
+    document: Json = {
+        "$schema": "https://json-schema.org/draft/2020-12/schema"
+    } | StudyFile.model_json_schema()
     for block in block_classes():
         document["$defs"][block.__name__]["required"].remove("name")  # filled in on loading
     return document
 
 
-def _variants(node: Json) -> list[Json]:
+def variants(node: Json) -> list[Json]:
     if "$ref" in node:
         return [schema()["$defs"][node["$ref"].rpartition("/")[2]]]
     return (
-        [variant for branch in node["anyOf"] for variant in _variants(branch)] if "anyOf" in node else [node]
+        [variant for branch in node["anyOf"] for variant in variants(branch)] if "anyOf" in node else [node]
     )
 
 
@@ -54,7 +56,7 @@ def _child(node: Json, part: str | int) -> Json | None:
 def _nodes_at(place: Place) -> list[Json]:
     nodes = [schema()]
     for part in place:
-        nodes = [variant for node in nodes if (child := _child(node, part)) for variant in _variants(child)]
+        nodes = [variant for node in nodes if (child := _child(node, part)) for variant in variants(child)]
     return nodes
 
 

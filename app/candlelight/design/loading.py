@@ -5,20 +5,26 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path, PureWindowsPath
+from statistics import geometric_mean
 from typing import Any
 
 from charset_normalizer import from_bytes
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from candlelight.analysis.people import People
 from candlelight.core.assets import TEMPLATES
 from candlelight.core.errors import InvalidInput, TooLarge
+from candlelight.core.prospects import Problem
 from candlelight.design.consistency import objections, string_objections
 from candlelight.design.document import MAX_CHARACTERS, Document, Place, StudyFileError
 from candlelight.design.explanation import explain
+from candlelight.design.generator import Generator
 from candlelight.design.settings import StudyFile
 from candlelight.design.strings import standard_strings
 from candlelight.design.study import Design
+from candlelight.tasks.base import Json
+from candlelight.tasks.choice import ChoiceBlock
 from candlelight.tasks.task import Objection
 from candlelight.tasks.wording import image_names
 
@@ -97,10 +103,28 @@ def load(source: str, files: Mapping[str, bytes] | None = None) -> Design:
         "strings": strings | study.strings,
         "images": {name: _inline(name, files[name]) for place, name in references if place[-1] != "file"},
         "time_limit_minutes": limit,
+        "people": _people(study, problems, document.data.get("people", {})),
     }
     design = Design.model_validate(dict(study) | resolved)
     check(objections(design))
     return design
+
+
+def _people(study: StudyFile, problems: Mapping[str, list[Problem]], given: Json) -> People:
+    """Sigma is per unit of outcome, and its default suits the generator's default amounts."""
+    used = {block.problems for block in study.blocks if isinstance(block, ChoiceBlock)}
+    stakes = _typical_amount(problem for name in used for problem in problems.get(name, ()))
+    modes = [mode for mode in ("description", "experience") if "sigma" not in given.get(mode, {})]
+    return (
+        study.people.at_stakes(stakes / _typical_amount(Generator().problems()), modes)
+        if stakes
+        else study.people
+    )
+
+
+def _typical_amount(problems: Iterable[Problem]) -> float:
+    amounts = [abs(x) for problem in problems for option in problem.options for x in option.outcomes if x]
+    return max(geometric_mean(amounts), 1e-12) if amounts else 0
 
 
 def _causes(error: ValidationError) -> list[ErrorDetails]:

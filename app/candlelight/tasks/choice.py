@@ -86,7 +86,7 @@ class ChoiceBlock(Block):
     """Whether the order is random for each person. The sides always are."""
     practice: Name | None = None
     """A problem set to practise on first. It is neither analysed nor paid."""
-    checks: Annotated[int, Field(ge=0, le=50)] | Name = 0
+    checks: Annotated[int, Field(ge=0, le=50)] | Name = Field(0, union_mode="left_to_right")
     """Dominance checks mixed among the trials: how many to make up from the set's own amounts, or a problem
     set. They are neither analysed nor paid, and choosing the worse option is flagged as `failed_check`."""
 

@@ -25,18 +25,18 @@ class SamplingBlock(ChoiceBlock):
 
     type: Literal["sampling"]
     rule: Literal["free", "fixed", "matched"] = "free"
-    """`free`: people stop when they like. `fixed`: `draws` independent draws from each option.
+    """`free`: people stop at will. `fixed`: `draws` independent draws from each option.
     `matched`: each option is a shuffled deck of `draws` cards with exactly the true frequencies."""
     draws: Annotated[int, Field(ge=1, le=MAX_DRAWS // 2)] | None = None
     """Draws from each option, under `fixed` and `matched`."""
     minimum: Annotated[int, Field(ge=1, le=MAX_DRAWS // 2)] = 1
     """The fewest draws from each option, under `free`."""
     minimum_total: Annotated[int, Field(ge=2, le=MAX_DRAWS)] = 2
-    """The fewest draws in all, under `free`. Equal to `maximum`, it fixes a total that people split freely."""
+    """The fewest draws in all, under `free`. Equal to `maximum`, it fixes a total to split freely."""
     maximum: Annotated[int, Field(ge=2, le=MAX_DRAWS)] = 200
     """The most draws in all, under `free`."""
     cost: Annotated[Decimal, Field(ge=0, le=10**9, decimal_places=6)] = Decimal(0)
-    """The price of a draw, in the unit of the outcomes. It is shown, and taken from the bonus."""
+    """The price of a draw, in the unit of the outcomes. It is charged in trials played for the bonus."""
     history: bool = False
     """Whether earlier draws stay on the screen."""
     disclose: Disclosure = "nothing"

@@ -29,8 +29,10 @@ def format_amount(units: Units, amount: float) -> str:
     """Never rounded: people must see the amount that is analysed."""
     exact = Decimal(f"{amount:.15g}")
     if units.currency:
-        return format_currency(exact, units.currency, locale=units.locale, decimal_quantization=False)
-    number = format_decimal(exact, locale=units.locale, decimal_quantization=False)
+        number = format_currency(exact, units.currency, locale=units.locale, decimal_quantization=False)
+    else:
+        number = format_decimal(exact, locale=units.locale, decimal_quantization=False)
+    number = number.replace("-", "−")  # a hyphen is easily missed in a brief display
     return f"{number}\u00a0{units.unit}" if units.unit else number
 
 

@@ -1,0 +1,84 @@
+"""What must hold for every kind of step. A new task is covered once a template uses it."""
+
+import copy
+import re
+from functools import cache
+
+import pytest
+
+from candlelight import design, tasks
+from candlelight.core.errors import InvalidInput
+from candlelight.tasks.base import Context
+from support.playing import Sitting, play
+
+TYPES = {"text": str, "integer": int, "number": int | float, "boolean": bool}
+NONSENSE = [None, True, -1, 10**30, float("nan"), float("inf"), "x" * 6000, "a\0b", "\ud800", [[]], {"a": 1}]
+
+
+@cache
+def played():
+    """A few finished steps of each kind from each template."""
+    kinds = {}
+    for source in design.templates().values():
+        study = design.load(source)
+        for cell in study.cells():
+            sittings = play(study, cell, "seed").sittings
+            for sitting in {
+                (s.step.kind, s.step.stage, len(s.rows("answers")) and id(s)): s for s in sittings[::-1]
+            }.values():
+                kinds.setdefault(sitting.step.kind, []).append(sitting)
+    return kinds
+
+
+each_kind = pytest.mark.parametrize("kind", tasks.step_classes())
+
+
+@each_kind
+def test_replaying_events_is_pure_and_ends_with_the_last(kind):
+    for sitting in played()[kind]:
+        step, state = sitting.step, sitting.step.start()
+        for event in sitting.events:
+            before = copy.deepcopy(state)
+            step.view(state, "page")
+            after = step.evolve(state, event).state
+            assert state == before and state is not None
+            state = after
+        assert state is None
+
+
+@each_kind
+def test_rows_have_declared_columns_at_every_point(kind):
+    tables = tasks.tables()
+    for sitting in played()[kind]:
+        for stop in {0, 1, len(sitting.events) - 1, len(sitting.events)}:
+            for table, row in sitting.step.rows(sitting.events[:stop]):
+                for name, value in row.items():
+                    column = tables[table][re.sub(r"\d+$", "#", name)]
+                    assert value is None or isinstance(value, TYPES[column.type]), (table, name)
+
+
+@each_kind
+def test_malformed_actions_are_refused(kind):
+    person, context = design.load(design.templates()["gap"]).people.person(1), Context("s", "page", 1, True)
+    for finished in played()[kind]:
+        sitting, tried = Sitting(finished.step), set()
+        script = sitting.step.play(person, sitting.view())
+        action = next(script)
+        while True:
+            if action["type"] not in tried:
+                tried.add(action["type"])
+                spoilt = [{}, action | {"extra": 1}, action | {"type": "other"}]
+                spoilt += [{key: value for key, value in action.items() if key != gone} for gone in action]
+                spoilt += [
+                    action | {key: value}
+                    for key in action
+                    for value in NONSENSE
+                    if (key, value) not in [("value", None), ("visible", True)]
+                ]
+                for bad in spoilt:
+                    with pytest.raises(InvalidInput):
+                        sitting.step.decide(sitting.state, bad, context)
+            view = sitting.act(action, by_experimenter=True)
+            if view is None:
+                break
+            action = script.send(view)
