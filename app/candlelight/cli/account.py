@@ -20,7 +20,7 @@ def list_accounts(as_json: AsJson = False) -> None:
     from candlelight.db.migrate import open_database
     from candlelight.services import access, accounts
 
-    everyone = accounts.everyone(open_database(), access.OPERATOR)
+    everyone = accounts.everyone(open_database(create=False), access.OPERATOR)
     if as_json:
         return print_json([account.model_dump() for account in everyone])
     for account in everyone:
@@ -47,7 +47,7 @@ def reset(email: Email) -> None:
     from candlelight.db.migrate import open_database
     from candlelight.services import accounts, site
 
-    db = open_database()
+    db = open_database(create=False)
     print(accounts.reset_link(db, site.base_url(db), email))
 
 
@@ -57,6 +57,6 @@ def token(email: Email, name: Annotated[str, typer.Option(help="What it is for."
     from candlelight.db.migrate import open_database
     from candlelight.services import accounts, tokens
 
-    db = open_database()
+    db = open_database(create=False)
     print(tokens.issue(db, accounts.named(db, email), name).secret)
     say("It is shown this once. Revoke it on the dashboard's Account page.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import datetime
+from hashlib import sha256
 from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, Field
@@ -9,6 +10,7 @@ from sqlalchemy import Connection, Row, delete, func, insert, select, update
 
 from candlelight import design
 from candlelight.core.errors import Conflict, NotFound
+from candlelight.core.secrets import digest
 from candlelight.db.database import Database, insert_unless_present
 from candlelight.db.tables.accounts import members
 from candlelight.db.tables.runs import runs
@@ -104,15 +106,19 @@ def open_source(
     return get(db, actor, loaded.slug)
 
 
-def open_draft(db: Database, actor: Actor, slug: str) -> Study:
-    """Freezes the draft, if it differs from the current version, and admits participants."""
+def open_draft(db: Database, actor: Actor, slug: str, reviewed: str | None = None) -> Study:
+    """Freezes the draft, if it differs from the current version, and admits participants.
+
+    `reviewed` is the fingerprint of the draft that the actor looked at.
+    """
     with db.read() as connection:
         study = require(connection, actor, slug, "editor")
         source, files = study.draft, attachments(connection, study.id)
     loaded = design.load(source, files)
     with db.write() as connection:
         study = editable(connection, actor, slug)
-        if (study.draft, attachments(connection, study.id)) != (source, files):
+        present = fingerprint(study.draft, attachments(connection, study.id))
+        if present != fingerprint(source, files) or reviewed not in (None, present):
             raise Conflict("Someone changed the draft just now. Look at it, and open it again.")
         _open(connection, actor, study, source, loaded)
     return get(db, actor, slug)
@@ -181,9 +187,18 @@ def version(connection: Connection, study: Row[Any], number: int) -> Row[Any]:
     raise NotFound(f"This study has no version {number}.")
 
 
+def is_frozen_as(frozen: Row[Any] | None, source: str, loaded: design.Design) -> bool:
+    """Whether a row of `versions` holds this file, with the same attachments."""
+    return frozen is not None and (frozen.source, frozen.design) == (source, loaded.model_dump(mode="json"))
+
+
 def attachments(connection: Connection, study_id: int) -> dict[str, bytes]:
     rows = connection.execute(select(study_files).where(study_files.c.study_id == study_id).order_by("name"))
     return {row.name: row.content for row in rows}
+
+
+def fingerprint(source: str, files: Mapping[str, bytes]) -> str:
+    return digest(repr((source, [(name, sha256(content).hexdigest()) for name, content in files.items()])))
 
 
 def attach(connection: Connection, study_id: int, files: Mapping[str, bytes]) -> None:
@@ -194,7 +209,7 @@ def attach(connection: Connection, study_id: int, files: Mapping[str, bytes]) ->
         connection.execute(insert(study_files).values(study_id=study_id, name=name, content=content))
 
 
-def _add(connection: Connection, actor: Actor, loaded: "design.Design", source: str) -> bool:
+def _add(connection: Connection, actor: Actor, loaded: design.Design, source: str) -> bool:
     """False if the slug is taken."""
     added = insert_unless_present(connection, studies).values(
         slug=loaded.slug, title=loaded.title, draft=source
@@ -210,14 +225,10 @@ def _add(connection: Connection, actor: Actor, loaded: "design.Design", source: 
     return True
 
 
-def _open(
-    connection: Connection, actor: Actor, study: Row[Any], source: str, loaded: "design.Design"
-) -> None:
-    frozen = loaded.model_dump(mode="json")
-    current = current_version(connection, study)
+def _open(connection: Connection, actor: Actor, study: Row[Any], source: str, loaded: design.Design) -> None:
     number = study.version
-    if current is None or (current.source, current.design) != (source, frozen):
-        number = (number or 0) + 1
+    if not is_frozen_as(current_version(connection, study), source, loaded):
+        number, frozen = (number or 0) + 1, loaded.model_dump(mode="json")
         connection.execute(
             insert(versions).values(study_id=study.id, number=number, source=source, design=frozen)
         )

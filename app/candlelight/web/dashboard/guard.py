@@ -1,10 +1,11 @@
 """Who is using the dashboard, and whether a form really came from it."""
 
 import hmac
-from collections.abc import Awaitable, Callable
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, TypeVar
 
 from fastapi import APIRouter, Depends, Request
+from starlette.datastructures import FormData
 
 from candlelight.core.errors import Forbidden
 from candlelight.services import sign_in
@@ -14,22 +15,26 @@ from candlelight.web.dashboard import cookies
 from candlelight.web.dependencies import READING, Db, study_at_hand
 from candlelight.web.limits import allow_body
 
+Route = TypeVar("Route", bound=Callable[..., object])
+
 
 async def check_csrf(request: Request) -> None:
     if request.method in READING:
         return
     secret = request.cookies.get(cookies.SIGN_IN)
-    sent = request.headers.get("x-csrf-token") or (await request.form(max_fields=5000)).get("csrf")
+    sent = request.headers.get("x-csrf-token") or (
+        await request.form(max_fields=20_000, max_part_size=2**22)
+    ).get("csrf")
     if not (secret and hmac.compare_digest(str(sent).encode(), cookies.csrf_token(secret).encode())):
         raise Forbidden("This form is out of date, or came from another site. Reload it and try again.")
 
 
-def _identified(request: Request, db: Db) -> Actor:
+def identified(request: Request, db: Db) -> Actor:
     request.state.actor = actor = sign_in.identify(db, request.cookies.get(cookies.SIGN_IN, ""))
     return actor
 
 
-async def _signed_in(request: Request, actor: Annotated[Actor, Depends(_identified)]) -> Actor:
+async def _signed_in(request: Request, actor: Annotated[Actor, Depends(identified)]) -> Actor:
     if limit := getattr(request.scope["endpoint"], "upload_limit", None):
         allow_body(request, limit)
     await check_csrf(request)
@@ -39,12 +44,17 @@ async def _signed_in(request: Request, actor: Annotated[Actor, Depends(_identifi
 SignedIn = Annotated[Actor, Depends(_signed_in)]
 
 
-def accepts_upload(
-    limit: int,
-) -> Callable[[Callable[..., Awaitable[object]]], Callable[..., Awaitable[object]]]:
-    """Lets a signed-in caller send `limit` bytes. The route takes its fields from `await request.form()`."""
+async def _sent(request: Request, actor: SignedIn) -> FormData:
+    return await request.form()
 
-    def mark(route: Callable[..., Awaitable[object]]) -> Callable[..., Awaitable[object]]:
+
+Sent = Annotated[FormData, Depends(_sent)]
+
+
+def accepts_upload(limit: int) -> Callable[[Route], Route]:
+    """Lets a signed-in caller send `limit` bytes. The route takes its fields from `Sent`, not `Form`."""
+
+    def mark(route: Route) -> Route:
         vars(route)["upload_limit"] = limit
         return route
 

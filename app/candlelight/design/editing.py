@@ -1,0 +1,222 @@
+"""Changes one setting of a study file, and leaves every other line and comment as it is.
+
+Loading and dumping would reindent the file, and lose the comments that follow a removed setting.
+"""
+
+import re
+from collections.abc import Callable
+from copy import deepcopy
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+
+from candlelight.core.errors import InvalidInput
+from candlelight.design.document import Document, Place, StudyFileError
+
+Plain = str | list[Any] | dict[str, Any]
+
+
+def place_name(place: Place) -> str:
+    """As a `Mistake` names it."""
+    return "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place).removeprefix(
+        "."
+    )
+
+
+def as_typed(value: object) -> Any:
+    """Numbers and truth values as text, which is how a `Document` holds them."""
+    if isinstance(value, list | tuple):
+        return [as_typed(item) for item in value]
+    if isinstance(value, dict):
+        return {key: as_typed(item) for key, item in value.items() if item is not None}
+    return value if isinstance(value, str | None) else str(value).lower()
+
+
+def value_at(data: Any, place: Place) -> Any:
+    """None where the file has nothing."""
+    for part in place:
+        if isinstance(data, list):
+            data = data[part] if isinstance(part, int) and 0 <= part < len(data) else None
+        else:
+            data = data.get(part) if isinstance(data, dict) else None
+    return data
+
+
+def put(source: str, place: Place, value: Plain | None) -> str:
+    """None removes the setting or item. The position just past a list's end adds an item."""
+    data = Document(source).data
+    if value_at(data, place) == value:
+        return source
+    wanted = _with(data, place, value)
+    return _checked(lambda: _Text(source, wanted).put(place, value), wanted, place)
+
+
+def move_up(source: str, place: Place) -> str:
+    """Swaps a list's item with the one before it."""
+    wanted = Document(source).data
+    items, index = value_at(wanted, place[:-1]), place[-1]
+    if not (isinstance(items, list) and isinstance(index, int) and 0 < index < len(items)):
+        raise InvalidInput(f"{place_name(place)} cannot be moved.")
+    items[index - 1], items[index] = items[index], items[index - 1]
+    return _checked(lambda: _Text(source, wanted).swap((*place[:-1], index - 1), place), wanted, place)
+
+
+def on_one_line(value: Plain | None) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(on_one_line, value))}]"
+    if isinstance(value, dict):
+        return (
+            "{" + ", ".join(f"{on_one_line(key)}: {on_one_line(item)}" for key, item in value.items()) + "}"
+        )
+    if value is None:
+        return "null"
+    if re.fullmatch(r"-?\w[\w .%/+()'@|~-]*(?<! )", value) and value.lower() != "null":
+        return value
+    escaped = value.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
+    return '"' + "".join(sign if sign.isprintable() else f"\\U{ord(sign):08x}" for sign in escaped) + '"'
+
+
+def _with(data: Any, place: Place, value: Plain | None) -> Any:
+    if not place:
+        return value
+    part = place[0]
+    changed = deepcopy(data) if data is not None else [] if isinstance(part, int) else {}
+    inner = _with(value_at(changed, (part,)), place[1:], value)
+    if isinstance(changed, list) and isinstance(part, int) and 0 <= part <= len(changed):
+        changed[part : part + 1] = [] if inner is None else [inner]
+    elif not (isinstance(changed, dict) and isinstance(part, str)):
+        raise InvalidInput(f"The file has no place for “{part}” there.")
+    elif inner is None:
+        del changed[part]
+    else:
+        changed[part] = inner
+    return changed
+
+
+def _checked(edit: Callable[[], str], wanted: object, place: Place) -> str:
+    """Reads the result back, so that an edit can never change more than was asked."""
+    try:
+        if Document(edited := edit()).data == wanted:
+            return edited
+    except StudyFileError:
+        pass
+    raise InvalidInput(
+        f"{place_name(place)} cannot be changed alone: it is shared through a YAML alias, or the value is "
+        "not allowed in a study file. Edit the file itself."
+    )
+
+
+def _indented(value: Plain, column: int) -> str:
+    """What follows the colon of a setting that starts in `column`."""
+    margin = "\n" + " " * (column + 2)
+    if isinstance(value, dict) and value:
+        return "".join(
+            f"{margin}{on_one_line(key)}:{_indented(item, column + 2)}" for key, item in value.items()
+        )
+    if isinstance(value, list) and any(isinstance(item, dict) for item in value):
+        return "".join(f"{margin}- {_item(item, column + 2)}" for item in value)
+    if (
+        isinstance(value, str)
+        and re.fullmatch(r"(?s)\S(.*\S)?\n", value)
+        and value.replace("\n", "").isprintable()
+    ):
+        return " |" + "".join(margin + line if line else "\n" for line in value[:-1].split("\n"))
+    return f" {on_one_line(value)}"
+
+
+def _item(value: Plain, column: int) -> str:
+    return _indented(value, column).lstrip() if isinstance(value, dict) else on_one_line(value)
+
+
+class _Text:
+    """The file's text, cut and joined at the positions that the parser reports."""
+
+    def __init__(self, source: str, wanted: dict[str, Any]) -> None:
+        self.source, self.wanted = source if source.endswith("\n") else source + "\n", wanted
+        self.root = YAML(typ="safe", pure=True).compose(self.source)
+
+    def put(self, place: Place, value: Plain | None) -> str:
+        if not place:
+            return "".join(f"{on_one_line(key)}:{_indented(item, 0)}\n" for key, item in self.wanted.items())
+        parent, (key, node) = self._find(place[:-1])[1], self._find(place)
+        siblings = value_at(self.wanted, place[:-1])
+        if not isinstance(parent, MappingNode | SequenceNode) or not siblings:
+            return self.put(place[:-1], siblings)
+        if node is not None and value is not None:
+            return self._replace(key, node, value, in_brackets=bool(parent.flow_style))
+        if parent.flow_style:
+            return self.put(place[:-1], siblings)
+        if node is not None:
+            return self._remove(parent, key, node)
+        return self.source if value is None else self._add(parent, place[-1], value)
+
+    def swap(self, first: Place, second: Place) -> str:
+        parent = self._find(first[:-1])[1]
+        nodes = [node for place in (first, second) if (node := self._find(place)[1])]
+        if not isinstance(parent, SequenceNode) or parent.flow_style:
+            return self.put(first[:-1], value_at(self.wanted, first[:-1]))
+        (a, b), (c, d) = ((node.start_mark.index, self._line_end(self._end(node))) for node in nodes)
+        text = self.source
+        return text[:a] + text[c:d] + text[b:c] + text[a:b] + text[d:]
+
+    def _replace(self, key: Node | None, node: Node, value: Plain, *, in_brackets: bool) -> str:
+        start, end = node.start_mark.index, self._end(node)
+        if in_brackets or key is None or (getattr(node, "flow_style", False) and node.value):
+            return self._splice(start, end, on_one_line(value))
+        start = self.source.index(":", key.end_mark.index) + 1
+        # A comment beside the setting stays on the setting's first line.
+        on_first_line = self.source[start : self._line_end(start)] if "\n" in self.source[start:end] else None
+        beside = self.source[max(start, end) : self._line_end(end)] if on_first_line is None else ""
+        if on_first_line and (header := re.fullmatch(r"(?: +[|>][-+\d]*)?( +#.*)", on_first_line)):
+            beside = header[1]
+        first, newline, rest = _indented(value, key.start_mark.column).partition("\n")
+        return self._splice(start, self._line_end(end), first + beside + newline + rest)
+
+    def _remove(self, parent: Node, key: Node | None, node: Node) -> str:
+        start, end = (key or node).start_mark.index, self._end(node)
+        if key is None:
+            start = self.source.rindex("-", 0, start)
+        line_start = self.source.rfind("\n", 0, start) + 1
+        if self.source[line_start:start].strip():  # it shares its line with an item's dash
+            following = parent.value[1]
+            return self._splice(start, (following[0] if key else following).start_mark.index, "")
+        if key and (comment := self.source[end : self._line_end(end)].strip()):
+            return self._splice(start, self._line_end(end), comment)
+        return self._splice(line_start, self._line_end(end) + 1, "")
+
+    def _add(self, parent: Node, part: str | int, value: Plain) -> str:
+        column, end = parent.start_mark.column, self._line_end(self._end(parent))
+        margin = "\n" + " " * column
+        if isinstance(part, int):
+            return self._splice(end, end, f"{margin}- {_item(value, column)}")
+        # Templates show a setting as a comment. Its place is under that comment.
+        hint = self.source.find(f"{margin}# {part}:", parent.start_mark.index, parent.end_mark.index)
+        if hint >= 0 and not isinstance(value, dict):
+            end = self._line_end(hint + 1)
+        return self._splice(end, end, f"{margin}{on_one_line(part)}:{_indented(value, column)}")
+
+    def _find(self, place: Place) -> tuple[Node | None, Node | None]:
+        """A setting's name and value; for an item, no name."""
+        key, node = None, self.root
+        for part in place:
+            if isinstance(node, MappingNode):
+                key, node = next((pair for pair in node.value if pair[0].value == part), (None, None))
+            elif isinstance(node, SequenceNode) and isinstance(part, int) and part < len(node.value):
+                key, node = None, node.value[part]
+            else:
+                return None, None
+        return key, node
+
+    def _end(self, node: Node) -> int:
+        """Just past its last character. The parser's end takes in the blank lines and comments after it."""
+        if not isinstance(node, ScalarNode) and not getattr(node, "flow_style", False):
+            last = node.value[-1]
+            return max(map(self._end, last)) if isinstance(node, MappingNode) else self._end(last)
+        return len(self.source[: node.end_mark.index].rstrip())
+
+    def _line_end(self, index: int) -> int:
+        return self.source.index("\n", index)
+
+    def _splice(self, start: int, end: int, text: str) -> str:
+        return self.source[:start] + text + self.source[end:]

@@ -1,0 +1,125 @@
+"""The ways into a study: its channel, personal links and lab seats."""
+
+from itertools import count, islice
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+from sqlalchemy import Connection, Row, Select, insert, select, update
+
+from candlelight.core.errors import InvalidInput, NotFound, TooLarge
+from candlelight.core.secrets import new_secret
+from candlelight.db.database import Database
+from candlelight.db.tables.runs import runs
+from candlelight.db.tables.studies import links
+from candlelight.services import audit, studies
+from candlelight.services.access import Actor, require
+from candlelight.services.paging import Page, paged
+from candlelight.services.recruiters import Recruiting
+
+Kind = Literal["personal", "seat"]
+MOST: dict[Kind, int] = {"personal": 20_000, "seat": 200}
+_NOUNS: dict[Kind, str] = {"personal": "personal links", "seat": "lab seats"}
+
+
+class Entry(Recruiting):
+    address: str = Field(description="What to paste into the recruiter's form.")
+
+
+class EntryLink(BaseModel):
+    id: int
+    kind: Kind
+    label: str = Field(description="Its number. Names stay out of the database: keep your own list.")
+    link: str
+    status: Literal["ready", "used", "withdrawn"]
+    reference: str | None = Field(description="The run that it last started.")
+
+
+def entry(db: Database, actor: Actor, base_url: str, slug: str) -> Entry:
+    """For editors: a completion code is worth a payment."""
+    with db.read() as connection:
+        recruiting = Recruiting.model_validate(require(connection, actor, slug, "editor").recruiting)
+    return Entry(**dict(recruiting), address=recruiting.entry_address(studies.link(base_url, slug)))
+
+
+def configure(db: Database, actor: Actor, slug: str, recruiting: Recruiting) -> None:
+    """Takes effect at once, also for runs under way."""
+    with db.write() as connection:
+        study = studies.editable(connection, actor, slug)
+        studies.change(connection, study, recruiting=recruiting.model_dump(mode="json"))
+        audit.record(connection, actor, "Changed the recruiting", study.id, f"Channel: {recruiting.channel}")
+
+
+def add_links(
+    db: Database, actor: Actor, base_url: str, slug: str, kind: Kind, number: int
+) -> list[EntryLink]:
+    if number < 1:
+        raise InvalidInput("Ask for at least one.")
+    with db.write() as connection:
+        study = studies.editable(connection, actor, slug)
+        taken = {link.label for link in _links(connection, study, base_url, kind) if _keeps_number(link)}
+        if len(taken) + number > MOST[kind]:
+            raise TooLarge(f"A study can have at most {MOST[kind]:,} {_NOUNS[kind]}.")
+        labels = islice((label for label in map(str, count(1)) if label not in taken), number)
+        made = [
+            {"study_id": study.id, "kind": kind, "secret": new_secret(), "label": label} for label in labels
+        ]
+        connection.execute(insert(links), made)
+        audit.record(connection, actor, f"Added {_NOUNS[kind]}", study.id, str(number))
+        return _links(connection, study, base_url, kind)[-number:]
+
+
+def links_page(
+    db: Database, actor: Actor, base_url: str, slug: str, kind: Kind, page: int = 1
+) -> Page[EntryLink]:
+    """For editors: whoever sees a link can use it."""
+    with db.read() as connection:
+        study = require(connection, actor, slug, "editor")
+        return paged(connection, _query(study, kind), page, lambda row: _link(row, base_url, slug))
+
+
+def ready_links(db: Database, actor: Actor, base_url: str, slug: str, kind: Kind) -> list[EntryLink]:
+    with db.read() as connection:
+        study = require(connection, actor, slug, "editor")
+        ready = [link for link in _links(connection, study, base_url, kind) if link.status == "ready"]
+    return sorted(ready, key=lambda link: int(link.label))
+
+
+def withdraw_link(db: Database, actor: Actor, slug: str, link_id: int) -> Kind:
+    """Returns what it was. A run that it has started goes on."""
+    with db.write() as connection:
+        study = studies.editable(connection, actor, slug)
+        spend = update(links).where(links.c.id == link_id, links.c.study_id == study.id).values(spent=True)
+        link = connection.execute(spend.returning(links.c.kind, links.c.label)).first()
+        if link is None:
+            raise NotFound("The study has no such link.")
+        audit.record(
+            connection, actor, f"Withdrew one of the {_NOUNS[link.kind]}", study.id, f"Number {link.label}"
+        )
+    kind: Kind = link.kind
+    return kind
+
+
+def _keeps_number(link: EntryLink) -> bool:
+    """A seat's number is the desk's, so a new code can take it over from a withdrawn one."""
+    return link.kind == "personal" or link.status == "ready"
+
+
+def _query(study: Row[Any], kind: Kind) -> Select[Any]:
+    query = select(links, runs.c.reference).outerjoin(runs, links.c.run_id == runs.c.id)
+    return query.where(links.c.study_id == study.id, links.c.kind == kind).order_by(links.c.id)
+
+
+def _links(connection: Connection, study: Row[Any], base_url: str, kind: Kind) -> list[EntryLink]:
+    return [_link(row, base_url, study.slug) for row in connection.execute(_query(study, kind))]
+
+
+def _link(row: Row[Any], base_url: str, slug: str) -> EntryLink:
+    used = row.kind == "personal" and row.reference
+    return EntryLink(
+        id=row.id,
+        kind=row.kind,
+        label=row.label,
+        link=f"{studies.link(base_url, slug)}?link={row.secret}",
+        status="used" if used else "withdrawn" if row.spent else "ready",
+        reference=row.reference,
+    )

@@ -1,0 +1,149 @@
+"""The Recruit tab: the channel, personal links and the lab."""
+
+from typing import Annotated, get_args
+from urllib.parse import urlsplit
+
+import segno
+from fastapi import Form, Request, Response
+from pydantic import ValidationError
+
+from candlelight.services import lab, recruiting
+from candlelight.services.recruiters import RECRUITERS, Recruiting
+from candlelight.tasks.base import Ending
+from candlelight.web.dashboard.guard import CurrentStudy, Sent, SignedIn, study_router
+from candlelight.web.dashboard.pages import fragment, redirect, render
+from candlelight.web.dependencies import BaseUrl, Db, PageNumber, RowId
+from candlelight.web.saving import download
+
+router = study_router()
+Number = Annotated[int, Form(ge=0, lt=2**31)]
+
+_VIEWS = {"personal": "links", "seat": "lab"}
+_ADVICE = {
+    "code": "A code has up to 64 letters, digits, hyphens and underscores.",
+    "redirect": "An address starts with https:// and has no spaces.",
+}
+
+
+@router.get("/recruit")
+def channel_page(
+    request: Request, db: Db, actor: SignedIn, base_url: BaseUrl, study: CurrentStudy
+) -> Response:
+    if study.role == "viewer":
+        return redirect(request, f"/studies/{study.slug}/recruit/lab")
+    entry = recruiting.entry(db, actor, base_url, study.slug)
+    typed = {f"{ending}.{name}": text for ending, way in entry.exits.items() for name, text in way}
+    return _channel(request, entry, 200, typed | {"channel": entry.channel}, {})
+
+
+@router.post("/recruit")
+def configure(
+    request: Request, db: Db, actor: SignedIn, base_url: BaseUrl, slug: str, sent: Sent
+) -> Response:
+    typed = {name: str(text).strip() for name, text in sent.items()}
+    exits = {
+        ending: {name: typed.get(f"{ending}.{name}") or None for name in _ADVICE}
+        for ending in get_args(Ending)
+    }
+    try:
+        settings = Recruiting.model_validate(
+            {
+                "channel": typed.get("channel"),
+                "exits": {ending: way for ending, way in exits.items() if any(way.values())},
+            }
+        )
+    except ValidationError as error:
+        faults = {
+            ".".join(map(str, fault["loc"][1:])): _ADVICE.get(str(fault["loc"][-1]), fault["msg"])
+            if fault["loc"]
+            else fault["msg"].removeprefix("Value error, ")
+            for fault in error.errors()
+        }
+        return _channel(request, recruiting.entry(db, actor, base_url, slug), 422, typed, faults)
+    recruiting.configure(db, actor, slug, settings)
+    return redirect(request, f"/studies/{slug}/recruit", "The recruiting settings are saved.")
+
+
+@router.get("/recruit/links")
+def links_page(
+    request: Request, db: Db, actor: SignedIn, base_url: BaseUrl, slug: str, page: PageNumber = 1
+) -> Response:
+    return render(
+        request,
+        "recruit_links.html",
+        links=recruiting.links_page(db, actor, base_url, slug, "personal", page),
+    )
+
+
+@router.get("/recruit/links.csv")
+def download_links(db: Db, actor: SignedIn, base_url: BaseUrl, slug: str) -> Response:
+    lines = (
+        f"{link.label},{link.link}\n"
+        for link in recruiting.ready_links(db, actor, base_url, slug, "personal")
+    )
+    return download(f"{slug}-links.csv", ("number,link\n" + "".join(lines)).encode())
+
+
+@router.post("/recruit/links")
+def add_links(
+    request: Request,
+    db: Db,
+    actor: SignedIn,
+    base_url: BaseUrl,
+    slug: str,
+    kind: Annotated[recruiting.Kind, Form()],
+    number: Number,
+) -> Response:
+    recruiting.add_links(db, actor, base_url, slug, kind, number)
+    return redirect(request, f"/studies/{slug}/recruit/{_VIEWS[kind]}", f"Added {number:,}.")
+
+
+@router.post("/recruit/links/{link_id}/withdraw")
+def withdraw_link(request: Request, db: Db, actor: SignedIn, slug: str, link_id: RowId) -> Response:
+    kind = recruiting.withdraw_link(db, actor, slug, link_id)
+    return redirect(request, f"/studies/{slug}/recruit/{_VIEWS[kind]}", "The link no longer works.")
+
+
+@router.get("/recruit/lab")
+def lab_page(request: Request, db: Db, actor: SignedIn, slug: str) -> Response:
+    return render(request, "recruit_lab.html", room=lab.room(db, actor, slug))
+
+
+@router.get("/recruit/room")
+def room(request: Request, db: Db, actor: SignedIn, slug: str) -> Response:
+    return fragment(request, "recruit_room.html", room=lab.room(db, actor, slug))
+
+
+@router.post("/recruit/release")
+def release(
+    request: Request, db: Db, actor: SignedIn, slug: str, reference: Annotated[str, Form()], number: Number
+) -> Response:
+    lab.release(db, actor, slug, reference, number)
+    return redirect(request, f"/studies/{slug}/recruit/lab")
+
+
+@router.get("/recruit/seats")
+def seat_codes(request: Request, db: Db, actor: SignedIn, base_url: BaseUrl, slug: str) -> Response:
+    seats = recruiting.ready_links(db, actor, base_url, slug, "seat")
+    codes = [(seat, segno.make(seat.link, error="m", mask=2).png_data_uri(scale=8)) for seat in seats]
+    return render(request, "recruit_seats.html", codes=codes, local=_is_local(base_url))
+
+
+def _channel(
+    request: Request, entry: recruiting.Entry, status: int, typed: object, faults: dict[str, str]
+) -> Response:
+    return render(
+        request,
+        "recruit.html",
+        status,
+        entry=entry,
+        recruiters=RECRUITERS,
+        typed=typed,
+        faults=faults,
+        error=faults and f"Nothing was saved: {faults.get('', 'see the marked fields')}.",
+        local=_is_local(entry.address),
+    )
+
+
+def _is_local(address: str) -> bool:
+    return urlsplit(address).hostname in ("127.0.0.1", "localhost", "::1")
