@@ -18,9 +18,9 @@ def find_programs():
 
 
 class Postgres:
-    def __init__(self, programs):
+    def __init__(self, programs, within=None):
         self.programs, self.port, self.password = programs, free_port(), secrets.token_hex(16)
-        self.folder = Path(tempfile.mkdtemp(prefix="candlelight-postgres-"))
+        self.folder = Path(tempfile.mkdtemp(prefix="candlelight-postgres-", dir=within))
         self.user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root
         if self.user:
             shutil.chown(self.folder, self.user)

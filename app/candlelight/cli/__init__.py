@@ -1,5 +1,6 @@
 """The `candlelight` command. Each module here adds its commands in `register`, and imports lazily."""
 
+import os
 import sys
 
 import typer
@@ -22,6 +23,8 @@ def build() -> typer.Typer:
 
 
 def main() -> None:
+    # Our matrices are small, so BLAS threads only cost start-up time and compete with worker processes.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         build()()
     except (CandlelightError, OSError) as error:

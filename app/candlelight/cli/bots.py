@@ -25,28 +25,23 @@ def bots(
     seed: Annotated[int | None, typer.Option(help="Fixes the people. The server still draws.")] = None,
     think: Annotated[float, typer.Option(min=0, help="Mean seconds before each action.")] = 0,
     patience: Annotated[float, typer.Option(min=0, help="Seconds to retry before giving up.")] = 60,
-    inattentive: Annotated[bool, typer.Option("--inattentive", help="Fail quizzes and checks.")] = False,
+    inattentive: Annotated[float, typer.Option(min=0, max=1, help="The share that fails quizzes.")] = 0,
+    drop_out: Annotated[float, typer.Option(min=0, max=1, help="The share that leaves midway.")] = 0,
     as_json: AsJson = False,
 ) -> None:
     """Send simulated participants through a study. Their runs are test runs."""
     import asyncio
 
     from candlelight.design import Design
-    from candlelight.services.bots import Crowd, over_http
+    from candlelight.services.bots import Bots, over_http
 
     parts = re.fullmatch(r"(https?://[^?#\s]+)/s/([\w-]+)/?([?#].*)?", link.strip())
     if parts is None:
         raise InvalidInput("A study's link looks like http://127.0.0.1:8000/s/gap.")
     base_url, slug = parts[1], parts[2]
     granted = _pass_by_token(base_url, slug, token) if token else _pass_by_database(slug)
-    crowd = Crowd(
-        Design.model_validate(granted.design),
-        {"pass": granted.secret},
-        seed,
-        think,
-        patience,
-        not inattentive,
-    )
+    design = Design.model_validate(granted.design)
+    crowd = Bots(design, {"pass": granted.secret}, seed, think, patience, inattentive, drop_out)
     tally = asyncio.run(crowd.play(over_http(base_url, slug), participants))
     if as_json:
         print_json(tally.counts)

@@ -3,10 +3,11 @@
 import asyncio
 import random
 import time
+from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import httpx
 import orjson
@@ -22,6 +23,9 @@ from candlelight.services.admission import find_door
 from candlelight.tasks import load_step
 from candlelight.tasks.base import Json
 
+if TYPE_CHECKING:
+    from candlelight.analysis.crowd import Person
+
 # Takes the call ("join" or "act") and its body. Raises `Unavailable` where the same body may be sent again.
 Send = Callable[[str, Json], Awaitable[Json]]
 Connect = Callable[[], AbstractAsyncContextManager[Send]]
@@ -31,47 +35,53 @@ _COUNTED = {"draw": "draws", "choose": "choices", "judge": "judgments"}
 
 @dataclass
 class Tally:
-    """Acknowledged answers in analysed trials."""
+    """How the runs ended, and the acknowledged answers in analysed trials."""
 
-    counts: dict[str, int] = field(
-        default_factory=lambda: dict.fromkeys(("finished", "failed", *_COUNTED.values()), 0)
+    counts: Counter[str] = field(
+        default_factory=lambda: Counter(dict.fromkeys(("finished", "failed", *_COUNTED.values()), 0))
     )
     failures: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
-class Crowd:
+class Bots:
     design: Design
     query: dict[str, str]
     seed: int | None = None
     think_seconds: float = 0
     patience_seconds: float = 60  # of retrying one message
-    attentive: bool = True
+    inattentive: float = 0  # shares of the bots
+    drop_out: float = 0
 
     async def play(self, connect: Connect, participants: int, tally: Tally | None = None) -> Tally:
         """All at once."""
         total = tally or Tally()
         seeds = random.Random(self.seed)
+        people = self.design.people.model_copy(
+            update={"inattentive": self.inattentive, "drop_out": self.drop_out}
+        )
 
         async def one(seed: int) -> None:
             try:
                 async with connect() as send:
-                    await self._take_part(send, seed, total)
-                total.counts["finished"] += 1
+                    outcome = await self._take_part(send, people.person(seed), total)
             except CandlelightError as error:
-                total.counts["failed"] += 1
+                outcome = "failed"
                 total.failures.append(str(error))
+            total.counts[outcome] += 1
 
         await asyncio.gather(*(one(seeds.getrandbits(63)) for _ in range(participants)))
         return total
 
-    async def _take_part(self, send: Send, seed: int, tally: Tally) -> None:
-        person = self.design.people.person(seed, attentive=self.attentive)
+    async def _take_part(self, send: Send, person: "Person", tally: Tally) -> str:
         sender = {"key": new_secret(), "page": new_secret()}
         reply = await self._insist(send, "join", {**sender, "query": self.query, "consent": True})
-        for stored in reply.get("plan", ()):
+        plan = reply.get("plan", ())
+        for position, stored in enumerate(plan):
             if reply["kind"] == "ending":
                 break
+            if position + 1 > person.leaves_at * len(plan):
+                return "dropped_out"
             step = load_step(stored)
             actions = step.play(person, reply["view"])
             action = next(actions, None)
@@ -90,8 +100,10 @@ class Crowd:
                     action = actions.send(reply["view"])
                 except StopIteration:
                     action = None
-        if reply["view"].get("ending") != "done":
-            raise CandlelightError(f"The run ended as {reply['view'].get('ending')}.")
+        if reply["kind"] != "ending":
+            raise CandlelightError("The plan was played, but the run has not ended.")
+        ending: str = reply["view"]["ending"]
+        return "finished" if ending == "done" else ending
 
     async def _insist(self, send: Send, call: str, body: Json) -> Json:
         deadline, pause = time.monotonic() + self.patience_seconds, 0.1
@@ -144,7 +156,7 @@ def fill(
     """Plays runs through the engine with no server. Tests use `real` to stand in for people."""
     query = {"pass": passes.for_bots(db, OPERATOR, slug).secret} if kind == "bot" else {}
     with db.read() as connection:
-        crowd = Crowd(find_door(connection, slug, query).design, query, seed)
+        bots = Bots(find_door(connection, slug, query).design, query, seed)
     writer = Writer(db, runs.apply)
 
     async def send(call: str, body: Json) -> Json:
@@ -160,7 +172,7 @@ def fill(
 
     async def play() -> Tally:
         try:
-            return await crowd.play(connect, participants)
+            return await bots.play(connect, participants)
         finally:
             await writer.close()
 

@@ -21,6 +21,7 @@ from candlelight.db.migrate import open_database
 from candlelight.services.site import base_url
 from candlelight.web.app import create_app
 
+_OPEN_FILES = 10_240  # the most that macOS grants
 _LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -54,6 +55,7 @@ def listen(host: str, port: int) -> tuple[socket.socket, str]:
 
 def run(listener: socket.socket, workers: int = 1) -> None:
     """Returns after SIGINT or SIGTERM, once what was accepted has been answered."""
+    _allow_many_connections()
     config = uvicorn.Config(
         f"{__name__}:application",
         factory=True,
@@ -72,6 +74,17 @@ def run(listener: socket.socket, workers: int = 1) -> None:
         uvicorn.Server(config).run([listener])
     else:
         Multiprocess(config, sockets=[listener]).run()
+
+
+def _allow_many_connections() -> None:
+    """Each participant keeps a socket open, and many systems start a process with room for 256 or 1,024."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
+        if 0 <= soft < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def application() -> FastAPI:

@@ -49,7 +49,7 @@ async def view_run(request: Request, slug: str, look: protocol.Look) -> JSONResp
 
 @router.post("/runs/act", response_model=RunReply, responses={409: {"model": RunReply}})
 async def act_in_run(request: Request, slug: str, act: protocol.Act) -> JSONResponse:
-    """Stores one action, then answers. A number that another action has used gets 409 and the current view."""
+    """Stores one action, then answers. A number that another action used gets 409 and the current view."""
     return await _answer(request, act)
 
 
