@@ -33,7 +33,7 @@ CONFIG: Spec = {
     "range": {"category": PALETTE},
     "mark": {"color": BLUE, "aria": False},
     "line": {"strokeWidth": 2},
-    "facet": {"spacing": 28},
+    "facet": {"spacing": 36},
     "concat": {"spacing": 28},
 }
 
@@ -81,7 +81,7 @@ def reference(axis: str, value: float) -> Spec:
 def panels(
     rows: Iterable[Mapping[str, object]], layers: list[Spec], *, by: str, columns: int = 3, **panel: object
 ) -> Spec:
-    """The same layers once for each value of the field `by`. Further arguments, such as `width`, go to a panel."""
+    """The layers once for each value of the field `by`. Further arguments, such as `width`, go to a panel."""
     inline = data(rows)
     order = list(dict.fromkeys(row[by] for row in inline["values"]))
     # The panels are sorted by a number, since sorting by a list would write its text into an expression.

@@ -52,12 +52,12 @@ def weighting(curves: Mapping[str, Sequence[WeightingCurve]]) -> Spec:
     x, colour = quantity("p", "Probability", **UNIT), _fit_colours(curves)
     dashes = [theme.DASHES[list(FIT_COLOURS).index(label)] for label in curves]
     band = {
-        "mark": {"type": "area", "opacity": 0.11},
+        "mark": {"type": "area", "fillOpacity": 0.1},
         "encoding": {
             "x": x,
             "y": quantity("low", "Decision weight", **UNIT),
             "y2": {"field": "high"},
-            "fill": colour | {"legend": None},
+            "color": colour,
         },
     }
     line = {
@@ -65,11 +65,12 @@ def weighting(curves: Mapping[str, Sequence[WeightingCurve]]) -> Spec:
         "encoding": {
             "x": x,
             "y": quantity("w", "Decision weight", **UNIT),
-            "stroke": colour | {"legend": {"symbolType": "stroke", "symbolSize": 500}},
+            "color": colour,
             "strokeDash": category("fit") | {"scale": {"domain": list(curves), "range": dashes}},
         },
     }
-    return panels(rows, [diagonal(), band, line], by="domain", width=WIDE_PANEL, height=WIDE_PANEL)
+    spec = panels(rows, [diagonal(), line, band], by="domain", width=WIDE_PANEL, height=WIDE_PANEL)
+    return spec | {"config": {"legend": {"symbolType": "stroke", "symbolSize": 700, "symbolOpacity": 1}}}
 
 
 def gaps(tests: Mapping[str, GapTest]) -> Spec:
@@ -187,7 +188,7 @@ def comparison(found: Comparison) -> Spec:
 
     def panel(field: str, title: str, y: Spec, *extra: Spec) -> Spec:
         # Poor models trail by hundreds, which would hide the differences among the good ones.
-        x = quantity(field, title, type="symlog", constant=5) | {
+        x = quantity(field, title, type="symlog", constant=5, nice=False, padding=10) | {
             "axis": {"values": [0, 10, 100, 1000, 10_000]}
         }
         dots = {"mark": {"type": "circle", "size": 70, "opacity": 1}, "encoding": {"x": x}}
@@ -236,9 +237,9 @@ def individuals(found: Individuals) -> Spec:
             | {"standing": "Identified" if name in found.identified[ranked[index][1]] else "Not identified"}
             for index in _spaced(len(ranked))
         ]
-    ticks = {"values": [-10, -1, 0, 1, 10, 100, 1000], "format": "~g", "labelOverlap": "greedy"}
+    ticks = {"values": [-10, -1, 0, 1, 10, 100, 1000], "format": ",", "labelOverlap": "greedy"}
     encoding = {
-        "x": quantity("value", None, type="symlog", constant=0.3) | {"axis": ticks},
+        "x": quantity("value", None, type="symlog", constant=0.3, nice=False, padding=5) | {"axis": ticks},
         "y": quantity("share", "Share of people", percent=True, **UNIT)
         | {"axis": {"format": "%", "tickCount": 2}},
         "color": colours("standing", {"Identified": theme.BLUE, "Not identified": "#c9c0b1"}),

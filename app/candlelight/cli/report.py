@@ -47,8 +47,8 @@ def report(
     outcomes: Outcomes = None,
     recency: Recency = None,
     margin: Margin = None,
-    quick: Annotated[
-        bool, typer.Option("--quick", help="Skip the bootstrap, cross-validation and fits per participant.")
+    thorough: Annotated[
+        bool, typer.Option("--thorough", help="Add the slow parts: the bootstrap, and a fit per participant.")
     ] = False,
     seed: Annotated[int | None, typer.Option(help="For the bootstrap and cross-validation.")] = None,
     column: Columns = None,
@@ -62,7 +62,7 @@ def report(
         "recency": recency,
         "margin": margin,
         "seed": seed,
-        "thorough": not quick,
+        "thorough": thorough,
     }
     deliver(_run("report", file, draws, column, simulated, **settings), as_json, out, export)
 

@@ -8,7 +8,7 @@ from candlelight.core.document import Cell, Column, Number, Table
 from candlelight.core.wording import number
 
 Flat = str | int | float | None
-PAGE_CHARACTERS = 130
+PAGE_CHARACTERS = 145
 EXTRAS = {"se": "SE", "low": "low", "high": "high", "mark": "mark"}
 
 

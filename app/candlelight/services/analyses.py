@@ -1,8 +1,10 @@
 """Stored analyses: what was asked, of which data, by which version, and what came of it."""
 
+import io
 from datetime import datetime, timedelta
 from importlib.metadata import version
 from typing import Any, Literal
+from zipfile import ZipFile
 
 from pydantic import BaseModel, Field
 from sqlalchemy import ColumnElement, Connection, Row, delete, func, insert, select, update
@@ -25,7 +27,7 @@ UNFINISHED = ("queued", "running")
 SOFTWARE = version("candlelight")
 MAX_UNFINISHED = 10  # per account
 MAX_PER_HOUR = 200
-PAGE_FILE = "page.part"  # the document as a piece of HTML for the dashboard, rendered by the worker
+PAGE_FILE = "fragment.html"  # the document as a piece of HTML for the dashboard, rendered by the worker
 DOCUMENT_FILE, BUNDLE_FILE = "document.json", "results.zip"
 STALLED_AFTER = timedelta(seconds=15)
 
@@ -213,21 +215,27 @@ def _require_result(connection: Connection, actor: Actor, analysis_id: int) -> N
         raise Conflict(row.error or f"This analysis has no result: it is {row.status}.")
 
 
+def _stored(connection: Connection, analysis_id: int, name: str) -> bytes | None:
+    return connection.scalar(select(analysis_files.c.content).filter_by(analysis_id=analysis_id, name=name))
+
+
+def _bundle(connection: Connection, analysis_id: int) -> ZipFile:
+    return ZipFile(io.BytesIO(_stored(connection, analysis_id, BUNDLE_FILE) or b""))
+
+
 def file_names(db: Database, actor: Actor, analysis_id: int) -> list[str]:
     with db.read() as connection:
         _require_result(connection, actor, analysis_id)
-        names = connection.scalars(select(analysis_files.c.name).filter_by(analysis_id=analysis_id))
-        return sorted(name for name in names if name != PAGE_FILE)
+        return sorted([BUNDLE_FILE, *_bundle(connection, analysis_id).namelist()])
 
 
 def file(db: Database, actor: Actor, analysis_id: int, name: str) -> bytes:
     with db.read() as connection:
         _require_result(connection, actor, analysis_id)
-        query = select(analysis_files.c.content).filter_by(analysis_id=analysis_id, name=name)
-        content: bytes | None = connection.scalar(query)
-    if content is None:
-        raise NotFound(f"This analysis has no file “{name}”.")
-    return content
+        try:
+            return _stored(connection, analysis_id, name) or _bundle(connection, analysis_id).read(name)
+        except KeyError:
+            raise NotFound(f"This analysis has no file “{name}”.") from None
 
 
 def forget_study(connection: Connection, study_id: int) -> None:

@@ -83,9 +83,9 @@ def compute(db: Database, analysis_id: int, progress: Progress) -> Outcome:
         with Pool() as pool:
             result = kind.compute(kind.parse(record.settings), replace(job, progress=progress, executor=pool))
         files = result.files(progress)
-        files |= {
-            BUNDLE_FILE: _zipped(files),
-            DOCUMENT_FILE: result.document.model_dump_json().encode(),
+        # What pages show is stored apart, to be served quickly; what is only downloaded stays in the bundle.
+        files = {name: content for name, content in files.items() if name.endswith(".svg")} | {
+            BUNDLE_FILE: _zipped(files | {DOCUMENT_FILE: result.document.model_dump_json().encode()}),
             PAGE_FILE: document_html(result.document, lambda name: f"files/{name}").encode(),
         }
         return Outcome(fingerprint, files, [fact.model_dump() for fact in result.document.headline()])

@@ -45,8 +45,8 @@ def analyse(
 
 
 def report(table: Source, /, **options: Any) -> Result:
-    """The whole analysis of choices or judgments. `thorough=False` skips its slow parts."""
-    return analyse("report", table, **{"thorough": True, **options})
+    """The whole analysis of choices or judgments. `thorough=True` adds the bootstrap and individual fits."""
+    return analyse("report", table, **options)
 
 
 def jeffrey(table: Source, /, **options: Any) -> Result:

@@ -1,6 +1,7 @@
 """The whole analysis of a study or a table."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -18,7 +19,7 @@ Chapter = Callable[[], tuple[dict[str, Any], list[Section]]]
 class Report(StageOne):
     margin: Margin = 0.05
     thorough: bool = Field(
-        False, title="Thorough", description="Add the bootstrap, cross-validation and fits per participant."
+        False, title="Thorough", description="Add the bootstrap and a fit per participant."
     )
     replicates: Replicates = 1000
     folds: Folds = 10
@@ -33,12 +34,14 @@ def _chapters(settings: Report, job: Job) -> dict[tuple[str, str], Chapter]:
         from candlelight.reports.twostage.deeper import bootstrap, comparison, individuals, per_mode
 
         stage_one = settings.model_dump(include=set(StageOne.model_fields))
-        deeper = partial(per_mode, job=job, **stage_one)
-        folds = settings.folds if settings.thorough else 0
+        # Cross-validation alone is over before a pool of processes has started.
+        deeper = partial(per_mode, job=job if settings.thorough else replace(job, executor=None), **stage_one)
         chapters |= {
             ("two_stage", "Two-stage model"): partial(twostage.present, job, stage_one),
             ("descriptives", "Sampling and choice"): partial(descriptives.present, job.choices),
-            ("comparison", "Competing models"): partial(deeper, comparison, folds=folds, seed=settings.seed),
+            ("comparison", "Competing models"): partial(
+                deeper, comparison, folds=settings.folds, seed=settings.seed
+            ),
         }
         if settings.thorough:
             resampling = {"replicates": settings.replicates, "seed": settings.seed}
@@ -69,7 +72,7 @@ def compute(settings: Report, job: Job) -> Result:
 
 KIND = Kind(
     title="Full report",
-    description="The whole analysis in one document, with other settings or with its slower parts.",
+    description="The whole analysis in one document, with other settings, or with the bootstrap and individual fits.",
     reads="answers",
     settings=Report,
     compute=compute,

@@ -12,7 +12,11 @@ STARS = "* p < .05, ** p < .01, *** p < .001."
 
 
 def parameter_label(name: str) -> str:
-    return f"{SYMBOLS[name]}  {MEANINGS[name]}"
+    return f"{SYMBOLS[name]}: {MEANINGS[name]}"
+
+
+def fitted(mode: str, prior: str | None) -> str:
+    return f"experience with {PRIOR_NAMES[prior or 'carnap']}" if mode == "experience" else mode
 
 
 def parameters_of(fits: Iterable[Fit]) -> list[str]:
@@ -38,7 +42,7 @@ def factor_cell(factor: BayesFactor) -> Number:
     """Past the range of a float there is no value to give, and the mark says which way."""
     if factor.value is None:
         return Number(value=None, mark="≫" if factor.log10 > 0 else "≪")
-    return Number(value=factor.value, style="general")
+    return Number(value=factor.value, style="fixed" if 0.1 <= factor.value < 100 else "general", digits=2)
 
 
 def factor_text(factor: BayesFactor) -> str:

@@ -12,7 +12,6 @@ from candlelight.core.errors import NotEnoughData
 from candlelight.core.wording import count, listing, number
 from candlelight.reports.kinds import Job
 from candlelight.reports.twostage import cells
-from candlelight.reports.twostage.cells import PRIOR_NAMES
 
 Part = tuple[dict[str, Any], Section]
 
@@ -35,11 +34,6 @@ def per_mode(
     if not data:
         raise NotEnoughData(" ".join(dict.fromkeys(section.summary for section in sections)))
     return data, sections
-
-
-def _fitted(mode: str, settings: dict[str, Any]) -> str:
-    prior = PRIOR_NAMES[settings.get("prior") or "carnap"]
-    return mode if mode == "description" else f"experience, with {prior}"
 
 
 def comparison(job: Job, **settings: Any) -> Part:
@@ -70,7 +64,7 @@ def comparison(job: Job, **settings: Any) -> Part:
         close = sum(0 < own.behind_best <= 2 * own.se for _, own in held)
         summary += (
             f" “{leader.title}” best predicts people it was not fitted to, and gets {number(score.accuracy, 'percent')} "
-            f"of their choices right; {count(close, 'other is', 'others are')} within two standard errors of it."
+            f"of their choices right; {count(close, 'other is', 'others are') if close else 'no other is'} within two standard errors of it."
         )
         methods += f", and by {found.folds}-fold cross-validation that held out whole participants (seed {found.seed})"
         columns += [Column(label="Held-out deficit", digits=1), Column(label="Right", style="percent")]
@@ -119,9 +113,7 @@ def bootstrap(job: Job, *, replicates: int, seed: int, **settings: Any) -> Part:
     ratios = [
         own.se / se for name, own in found.parameters.items() if own.se and (se := fit.parameters[name].se)
     ]
-    summary = (
-        f"The fit to {_fitted(fit.mode, settings)} was repeated on {count(replicates, 'resample')} of people."
-    )
+    summary = f"The fit to {cells.fitted(fit.mode, settings.get('prior'))} was repeated on {count(replicates, 'resample')} of people."
     if ratios:
         summary += (
             f" The errors that this gives are {number(min(ratios), digits=2)} to {number(max(ratios), digits=2)} "
@@ -162,18 +154,20 @@ def individuals(job: Job, **settings: Any) -> Part:
     people, name = len(found.fits), f"individuals-{found.mode}"
     whole = sum(len(found.identified[person]) == len(fit.parameters) for person, fit in found.fits.items())
     summary = (
-        f"Each of {count(people, 'participant')} got a fit of their own to {_fitted(found.mode, settings)}. "
+        f"Each of {count(people, 'participant')} got a fit of their own to {cells.fitted(found.mode, settings.get('prior'))}. "
         f"For {whole:,} of them, their choices pin down every parameter that they bear on."
     )
-    if weak := [SYMBOLS[each] for each, spread in found.summary.items() if spread.identified < people / 2]:
-        summary += f" For most people {listing(weak)} cannot be identified."
+    estimated = {each: sum(each in fit.parameters for fit in found.fits.values()) for each in found.summary}
+    if weak := [SYMBOLS[each] for each, s in found.summary.items() if s.identified < estimated[each] / 2]:
+        summary += f" Most estimates of {listing(weak)} are not identified."
     spreads = Table(
         name=f"{name}-spread",
         title="Spread across participants",
-        columns=["Parameter", "Identified for", "Lower quartile", "Median", "Upper quartile"],
+        columns=["Parameter", "Estimates", "Identified", "Lower quartile", "Median", "Upper quartile"],
         rows=[
             [
                 cells.parameter_label(each),
+                estimated[each],
                 s.identified,
                 *map(cells.figure, (s.lower_quartile, s.median, s.upper_quartile)),
             ]
@@ -188,7 +182,7 @@ def individuals(job: Job, **settings: Any) -> Part:
         "Large values are compressed.",
         spec=charts.individuals(found),
     )
-    advice = "Separate fits are noisy, and so spread more widely than the people do. The hierarchical model does not."
+    advice = "Separate fits are noisy, and so spread more widely than the people do. The hierarchical model allows for that."
     return found.to_dict(), Section(
         name=name,
         title=f"Individuals under {found.mode}",

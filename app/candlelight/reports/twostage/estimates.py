@@ -7,7 +7,7 @@ from candlelight.charts import twostage as charts
 from candlelight.core.document import Cell, Figure, Number, Section, Table, Text
 from candlelight.core.wording import count, listing, number, stars
 from candlelight.reports.twostage import cells
-from candlelight.reports.twostage.cells import CHAPTER, PRIOR_NAMES, STARS
+from candlelight.reports.twostage.cells import CHAPTER, STARS
 from candlelight.reports.twostage.fits import Fits
 
 STUDIES_PER_TABLE = 4
@@ -24,7 +24,8 @@ RULES = {
     "seen and known": "its true outcomes where these had been listed, and otherwise those drawn from it",
     "context": "those drawn from it and, if it showed only one, the other option's least-drawn outcome",
     "comprehensive": "all those drawn from either option",
-    "context-published": "those drawn from it and, if it showed only one, the least likely one drawn from the other",
+    "context-published": "those drawn from it and, if it showed only one, "
+    "the least likely one drawn from the other option",
     "comprehensive-published": "all those drawn from either option, provided that one option showed several",
 }
 RECENCY = {
@@ -63,7 +64,7 @@ def side_by_side(name: str, title: str, columns: dict[str, dict[str, Cell]], not
 def pooled_table(fits: Fits) -> Table:
     names = cells.parameters_of(fits.labelled.values())
     columns = {
-        f"Experience: {fit.prior}" if fit.prior else label: column(fits, fit, names)
+        f"Experience, {label}" if fit.prior else label: column(fits, fit, names)
         for label, fit in fits.labelled.items()
     }
     return side_by_side("estimates", "Estimates", columns, NOTES if fits.experience else NOTES[:1])
@@ -86,7 +87,7 @@ def study_tables(studies: Sequence[Fits], pooled: Fits) -> Iterator[Table]:
                     sizes and label in ("Ignorance", "Carnap")
                 ):
                     fit = "Experience" if sizes and label == "Diffuse" else label
-                    rows.append([quantity.partition("  ")[0], fit, *found])
+                    rows.append([quantity.partition(":")[0], fit, *found])
         flagged = [f"{fits.study}: {note}" for fits in shown[:-1] for note in cells.flag_notes(fits.labelled)]
         part = start // STUDIES_PER_TABLE + 1
         yield Table(
@@ -131,7 +132,7 @@ def _methods(fits: Fits, studies: int) -> str:
     scope = f", for each of {studies} studies and for all together" if studies else ""
     said += [
         f"The parameters ({', '.join(SYMBOLS[name] for name in names)}) were estimated by pooled maximum "
-        f"likelihood{' separately for description and experience' if fits.gaps else ''}{scope}.",
+        f"likelihood{', separately for description and experience' if fits.gaps else ''}{scope}.",
         "Standard errors were clustered by participant (the sandwich estimator with the observed Hessian, "
         "times G/(G − 1) for G participants).",
     ]
@@ -171,7 +172,7 @@ def weighting_section(fits: Fits) -> Section:
                 yield f"{shape} for {domain} ({SYMBOLS[name]} = {number(gamma.estimate, digits=2)})"
 
     said = [
-        f"Under {fit.mode}{f', with {PRIOR_NAMES[fit.prior]},' if fit.prior else ''} weighting is {listing(shapes)}."
+        f"Under {cells.fitted(fit.mode, fit.prior)}, weighting is {listing(shapes)}."
         for fit in (fits.description, *fits.ranked[:1])
         if fit and (shapes := list(reading(fit)))
     ]

@@ -1,11 +1,11 @@
 """The fits behind the paper's tables: description, and experience under each prior."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from candlelight.analysis import twostage
 from candlelight.analysis.twostage import PRIORS, CTest, Fit, GapTest
-from candlelight.core.choices import Choices, Mode
+from candlelight.core.choices import Choices
 from candlelight.core.errors import NotEnoughData
 
 
@@ -15,10 +15,10 @@ class Fits:
 
     study: str | None
     description: Fit | None
-    experience: dict[str, Fit]  # by prior
-    gaps: dict[str, GapTest]  # by prior
-    c_test: CTest | None
-    lacking: dict[Mode, str]  # why a mode has no fit
+    experience: dict[str, Fit] = field(default_factory=dict)  # by prior
+    gaps: dict[str, GapTest] = field(default_factory=dict)  # by prior
+    c_test: CTest | None = None
+    lacking: dict[str, str] = field(default_factory=dict)  # why a mode has no fit
 
     @property
     def labelled(self) -> dict[str, Fit]:
@@ -46,18 +46,24 @@ class Fits:
 
 
 def fit_all(choices: Choices, study: str | None, stage_one: dict[str, Any]) -> Fits:
-    description, experience, c_test = None, {}, None
-    lacking: dict[Mode, str] = {}
     try:
-        description = twostage.fit(choices, study=study, mode="description")
+        described = Fits(study, twostage.fit(choices, study=study, mode="description"))
     except NotEnoughData as error:
-        lacking["description"] = str(error)
-    settings: dict[str, Any] = {"study": study, "mode": "experience", **stage_one}
+        described = Fits(study, None, lacking={"description": str(error)})
+    return with_other_beliefs(described, choices, stage_one)
+
+
+def with_other_beliefs(fits: Fits, choices: Choices, stage_one: dict[str, Any]) -> Fits:
+    """Fits experience afresh. The fit to description has no stage one, so it stays."""
+    settings: dict[str, Any] = {"study": fits.study, "mode": "experience", **stage_one}
     try:
         experience = {str(prior): twostage.fit(choices, prior=prior, **settings) for prior in PRIORS}
     except NotEnoughData as error:
-        lacking["experience"] = str(error)
-    if experience and "c" in experience["carnap"].parameters:
-        c_test = twostage.c_test(choices, **settings)
-    gaps = {prior: twostage.gap_test(description, fit) for prior, fit in experience.items() if description}
-    return Fits(study, description, experience, gaps, c_test, lacking)
+        return Fits(fits.study, fits.description, lacking=fits.lacking | {"experience": str(error)})
+    c_test = twostage.c_test(choices, **settings) if "c" in experience["carnap"].parameters else None
+    gaps = {
+        prior: twostage.gap_test(fits.description, fit)
+        for prior, fit in experience.items()
+        if fits.description
+    }
+    return Fits(fits.study, fits.description, experience, gaps, c_test, fits.lacking)

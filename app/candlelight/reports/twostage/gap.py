@@ -28,7 +28,8 @@ def _sentence(prior: str, test: GapTest) -> str:
         if p < LEVEL and (gap := test.parameters[name])
     ]
     if not found:
-        return f"With {PRIOR_NAMES[prior]}, the tests find no difference in {listing(map(SYMBOLS.__getitem__, tested), 'or')}."
+        names = listing((SYMBOLS[name] for name in tested), "or")
+        return f"With {PRIOR_NAMES[prior]}, no difference in {names} is significant."
     return f"With {PRIOR_NAMES[prior]}, {listing(found)} under experience than under description."
 
 
@@ -66,7 +67,9 @@ def gap_section(fits: Fits) -> Section:
         why = " ".join(fits.lacking.values())
         return cells.missing("gap", TITLE, f"This needs choices from both description and experience. {why}")
     if not any(map(_tested, fits.gaps.values())):
-        why = "The tests need standard errors under both description and experience; see the notes on the estimates."
+        why = (
+            "The tests need standard errors under both modes. The notes on the estimates say what they lack."
+        )
         return cells.missing("gap", TITLE, why)
     best = str(fits.ranked[0].prior)
     test = fits.gaps[best]

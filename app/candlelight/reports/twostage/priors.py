@@ -1,10 +1,10 @@
 """Stage one: which prior fits best, how much it weighs, and which outcomes people hold possible."""
 
-from dataclasses import replace
+import math
 from typing import Any
 
 from candlelight.analysis import twostage
-from candlelight.analysis.twostage import OUTCOME_RULES, CTest, Fit, Profile, bayes_factor
+from candlelight.analysis.twostage import OUTCOME_RULES, CTest, Profile, bayes_factor
 from candlelight.charts import twostage as charts
 from candlelight.core.choices import Choices
 from candlelight.core.document import Cell, Fact, Figure, Number, Section
@@ -12,13 +12,9 @@ from candlelight.core.progress import Progress
 from candlelight.core.wording import number, p_value
 from candlelight.reports.twostage import cells, estimates
 from candlelight.reports.twostage.cells import CHAPTER, PRIOR_NAMES
-from candlelight.reports.twostage.fits import Fits
+from candlelight.reports.twostage.fits import Fits, with_other_beliefs
 
 PROFILE_TITLE = "How much does the prior weigh?"
-
-
-def _capital(text: str) -> str:
-    return text[0].upper() + text[1:]
 
 
 def prior_section(fits: Fits) -> Section:
@@ -47,7 +43,8 @@ def prior_section(fits: Fits) -> Section:
         name="priors",
         chapter=CHAPTER,
         title="Which prior fits best?",
-        summary=f"{_capital(PRIOR_NAMES[str(best.prior)])} has the lowest BIC. Its Bayes factor is {against}.",
+        summary=f"Under the outcome rule “{best.outcomes}”, {PRIOR_NAMES[str(best.prior)]} has the lowest BIC. "
+        f"Its Bayes factor is {against}.",
         blocks=[figure],
         headline=[fact] if any(estimate.se for estimate in best.parameters.values()) else [],
         methods="Priors were compared by BIC, which counts choices as independent, and by the Bayes factor "
@@ -69,12 +66,14 @@ def profile_section(profile: Profile, test: CTest | None) -> Section:
         how = "Wald test" if test.method == "wald" else "cluster-adjusted likelihood ratio test"
         how = f"{'one' if test.one_sided else 'two'}-sided {how}"
         summary += f" A {how} of c = 0 gives {p_value(test.p)}."
+        if not test.one_sided and (test.p < 0.05) == (profile.low <= 0 <= (profile.high or math.inf)):
+            summary += " The two disagree because the likelihood is lopsided; the interval allows for that."
         methods += f" A {how} compared c with 0."
     figure = Figure(
         name="profile-of-c",
         title="Profile of c",
         caption="The interval holds every c at which the curve lies below the dashed line. The best γ changes "
-        "with c: a heavier prior and a flatter weighting function can explain the same choices.",
+        "with c: a heavier prior can stand in for flatter weighting, so the two are hard to tell apart.",
         spec=charts.profile(profile),
     )
     points = profile.table().model_copy(update={"folded": True, "title": "Points of the profile"})
@@ -92,36 +91,26 @@ def outcome_rules(
     choices: Choices, pooled: Fits, stage_one: dict[str, Any], progress: Progress
 ) -> tuple[dict[str, Any], Section]:
     """The paper's Table 2, with every rule."""
-    fitted: dict[str, dict[str, Fit]] = {}
-    columns: dict[str, dict[str, Cell]] = {}
+    by_rule: dict[str, Fits] = {}
     for rule in OUTCOME_RULES:
-        progress("Fitting each outcome rule", len(fitted), len(OUTCOME_RULES))
-        settings: dict[str, Any] = stage_one | {"mode": "experience", "outcomes": rule}
-        fitted[rule] = {
-            prior: twostage.fit(choices, prior=prior, **settings) for prior in ("ignorance", "carnap")
-        }
-    everything = [fit for own in fitted.values() for fit in own.values()]
-    best = min(everything, key=lambda fit: fit.bic)
-    diffuse = pooled.experience["diffuse"]
-    for rule, own in fitted.items():
-        carnap = own["carnap"]
-        gaps = {"carnap": twostage.gap_test(pooled.description, carnap)} if pooled.description else {}
-        fits = replace(pooled, experience={"diffuse": diffuse, **own}, gaps=gaps, c_test=None)
-        shown = estimates.column(fits, carnap, cells.parameters_of(everything))
-        columns[rule] = {
-            label: cell for label, cell in shown.items() if label not in ("Participants", "Choices")
-        }
-        columns[rule] |= {
-            label: Number(value=own[prior].bic, strong=own[prior].bic == best.bic)
-            for label, prior in (("BIC", "carnap"), ("BIC with the ignorance prior", "ignorance"))
-        }
+        progress("Fitting each outcome rule", len(by_rule), len(OUTCOME_RULES))
+        by_rule[rule] = with_other_beliefs(pooled, choices, stage_one | {"outcomes": rule})
+    everything = [fits.experience[prior] for fits in by_rule.values() for prior in ("ignorance", "carnap")]
+    best, diffuse = min(everything, key=lambda fit: fit.bic), pooled.experience["diffuse"]
+    columns: dict[str, dict[str, Cell]] = {}
+    for rule, fits in by_rule.items():
+        shown = estimates.column(fits, fits.experience["carnap"], cells.parameters_of(everything))
+        columns[rule] = {key: cell for key, cell in shown.items() if key not in ("Participants", "Choices")}
+        for label, prior in (("BIC", "carnap"), ("BIC with the ignorance prior", "ignorance")):
+            bic = fits.experience[prior].bic
+            columns[rule][label] = Number(value=bic, strong=bic == best.bic)
     notes = [
         "Estimates for experience under Carnap's prior, with clustered standard errors.",
-        f"Stars mark a gap from description: {cells.STARS}",
+        f"Stars mark a gap from description, and on c a difference from 0: {cells.STARS}",
         f"The Bayes factor is against the diffuse prior, whose BIC is {number(diffuse.bic)} under every rule.",
-        "The two published rules are those under which Aydogan's Table 2 comes out; they are inferred from its "
+        "The two published rules come nearest to Table 2 of Aydogan (2017); they are inferred from its "
         "numbers, and not stated in the paper.",
-        *cells.flag_notes({rule: own["carnap"] for rule, own in fitted.items()}),
+        *cells.flag_notes({rule: fits.experience["carnap"] for rule, fits in by_rule.items()}),
     ]
     factor = bayes_factor(best, diffuse)
     summary = (
@@ -132,6 +121,6 @@ def outcome_rules(
         else "No rule lets a prior beat the diffuse one, under which only the outcomes that were drawn count."
     )
     table = estimates.side_by_side("outcome-rules", "Estimates under each outcome rule", columns, notes)
-    data = {rule: {prior: fit.to_dict() for prior, fit in own.items()} for rule, own in fitted.items()}
+    data = {rule: fits.to_dict() for rule, fits in by_rule.items()}
     title = "Which outcomes did people hold possible?"
     return data, Section(name="outcome-rules", chapter=CHAPTER, title=title, summary=summary, blocks=[table])
