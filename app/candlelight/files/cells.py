@@ -1,14 +1,15 @@
-"""A column held as its distinct values, so that each spelling is cleaned and parsed once."""
+"""A column of cells. Text is held as its distinct values, so that each is cleaned and parsed once."""
 
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from candlelight.core.choices import Bools
+from candlelight.core.choices import Bools, Floats
 
 
 def folded(text: str) -> str:
@@ -22,43 +23,65 @@ def categorical() -> pl.Categorical:
 
 
 @dataclass(frozen=True)
-class Cells:
-    """Row `i` holds `values[codes[i]]`: trimmed text ("" when empty), or a float (NaN when empty)."""
+class Texts:
+    """Row `i` holds `values[codes[i]]`, which is trimmed, and "" for an empty cell."""
 
     codes: NDArray[np.integer[Any]]
     values: pl.Series
 
     @classmethod
-    def coded(cls, codes: NDArray[np.integer[Any]], values: pl.Series) -> Self:
-        """From a dictionary and its codes, in which the dictionary's length is an empty cell."""
-        padded = values.cast(pl.String).extend_constant("", 1).fill_null("")
-        return cls(codes, padded.str.strip_chars())
-
-    @classmethod
-    def of(cls, column: pl.Series, *, number: bool) -> Self:
+    def of(cls, column: pl.Series) -> Self:
         if column.dtype.is_float():
-            column = column.fill_nan(None)
-            if column.dtype == pl.Float32:  # 0.8, as Stata stores it, must not become 0.800000012
-                column = column.cast(pl.String).cast(pl.Float64)
-        if column.dtype.is_numeric():
-            if number:
-                return cls(np.arange(len(column), dtype=np.uint32), column.cast(pl.Float64).fill_null(np.nan))
-            column = column.cast(pl.String).str.strip_suffix(".0")
+            column = column.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
         kind = column.dtype
         if not isinstance(kind, pl.Categorical) or kind.categories.is_global():
             kind = categorical()
             column = column.cast(pl.String).cast(kind)
-        values = kind.categories.to_series()
-        return cls.coded(column.to_physical().fill_null(len(values)).to_numpy(), values)
+        values, codes = kind.categories.to_series().str.strip_chars(), column.to_physical()
+        if codes.has_nulls():
+            values, codes = values.extend_constant("", 1), codes.fill_null(len(values))
+        return cls(codes.to_numpy(), values)
 
-    @property
-    def is_text(self) -> bool:
-        return self.values.dtype == pl.String
-
+    @cached_property
     def blank(self) -> Bools:
-        empty: Bools = (self.values == "" if self.is_text else self.values.is_nan()).to_numpy()[self.codes]
+        empty: Bools = (self.values == "").to_numpy().take(self.codes)
         return empty
 
     def shown(self, row: int) -> str:
-        value = self.values[int(self.codes[row])]
-        return value if self.is_text else f"{value:.15g}"
+        return str(self.values[int(self.codes[row])])
+
+    def where(self, keep: Bools) -> Self:
+        return replace(self, codes=self.codes[keep])
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """Cells that were stored as numbers. NaN is an empty one."""
+
+    values: Floats
+
+    @classmethod
+    def of(cls, values: NDArray[np.number[Any]]) -> Self:
+        if values.dtype == np.float32:  # 0.8, as Stata stores it, must not become 0.800000012
+            return cls(pl.Series(values).cast(pl.String).cast(pl.Float64).to_numpy())
+        return cls(np.asarray(values, np.float64))
+
+    @property
+    def blank(self) -> Bools:
+        return np.isnan(self.values)
+
+    def shown(self, row: int) -> str:
+        return "" if np.isnan(self.values[row]) else f"{self.values[row]:.15g}"
+
+    def where(self, keep: Bools) -> Self:
+        return replace(self, values=self.values[keep])
+
+
+Cells = Texts | Numbers
+
+
+def cells_of(column: pl.Series, *, number: bool) -> Cells:
+    """`number` says whether the column is meant to hold numbers."""
+    if not number or not column.dtype.is_numeric():
+        return Texts.of(column)
+    return Numbers.of((column if column.dtype.is_float() else column.cast(pl.Float64)).to_numpy())

@@ -19,7 +19,7 @@ def _choice_of_each(choices: Table, sampled: Bools, draws: Table) -> Ints:
     """The row of `choices` that each draw belongs to, or -1."""
     rows = np.flatnonzero(sampled)
     columns = [name for name in ("participant", "study", "problem", "trial") if name in choices.columns]
-    columns = [name for name in columns if name in draws.columns and not draws.columns[name].blank().all()]
+    columns = [name for name in columns if name in draws.columns and not draws.columns[name].blank.all()]
     both = []
     for name in columns:
         ours = choices.labels(name)

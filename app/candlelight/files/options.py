@@ -54,14 +54,17 @@ def _read_side(
     p[:, rounded] /= total[rounded]
     # Tables pad a sure option with "0, probability 0", which is no possible outcome.
     unused = ~listed | (p == 0)
-    x[unused], p[unused], n[unused] = np.nan, 0, 0
+    for values, padding in ((x, np.nan), (p, 0), (n, 0)):
+        np.putmask(values, unused, padding)
 
 
 def _best_first(x: Floats, p: Floats, n: Floats) -> None:
     """Sorts each option's outcomes and merges equal ones, in place. Arrays are (slots, rows)."""
     order = np.argsort(-x, axis=0, kind="stable")
+    order *= x.shape[1]
+    order += np.arange(x.shape[1])
     for values in (x, p, n):
-        values[:] = np.take_along_axis(values, order, axis=0)
+        values[:] = values.take(order)
     rows = np.flatnonzero((x[1:] == x[:-1]).any(0))
     if rows.size:
         for slot in range(len(x) - 1, 0, -1):
@@ -82,9 +85,12 @@ def read_options(table: Table, sampled: Bools) -> Options:
     shape = (len(table), 2, slots)
     options = Options(np.full(shape, np.nan), np.zeros(shape), np.zeros(shape))
     for option, (side, numbers) in enumerate(sides.items()):
-        x, p, n = (values[:, option, : len(numbers)].T for values in options)
+        x, p, n = np.empty((3, len(numbers), len(table)))
         _read_side(table, side, numbers, sampled, x, p, n)
         _best_first(x, p, n)
+        for whole, part in zip(options, (x, p, n), strict=True):
+            for slot, values in enumerate(part):
+                whole[:, option, slot] = values
     while slots > 1 and np.isnan(options.outcomes[:, :, slots - 1]).all():
         slots -= 1
     return Options(*(np.ascontiguousarray(values[:, :, :slots]) for values in options))

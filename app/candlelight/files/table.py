@@ -1,7 +1,7 @@
 """Reads any table into named columns, and refuses a cell by the file's own row and heading."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NoReturn
 
@@ -10,7 +10,7 @@ import polars as pl
 
 from candlelight.core.choices import Bools, Floats, Ints, Labels
 from candlelight.core.errors import InvalidInput
-from candlelight.files.cells import Cells, folded
+from candlelight.files.cells import Cells, Texts, folded
 from candlelight.files.layout import CHOICES, DRAWS, JUDGMENTS, Layout, Wanted
 from candlelight.files.numbers import TWO_READINGS, Readings, parse_number, read_marks
 from candlelight.files.sources import Source, open_grid
@@ -46,7 +46,7 @@ class Table:
 
     def shown(self, row: int, column: str) -> str:
         text = self.columns[column].shown(row) if column in self.columns else ""
-        return "an empty cell" if text in ("", "nan") else repr(text[:60])
+        return "an empty cell" if not text else repr(text[:60])
 
     def labels(self, column: str) -> Labels:
         """Text, in sorted order. Spellings that differ only in letter case are one label.
@@ -56,20 +56,20 @@ class Table:
         if column not in self.columns:
             return Labels(np.zeros(len(self), np.intp), ("",))
         cells = self.columns[column]
+        assert isinstance(cells, Texts), f"the layout has {column} among its numbers"
         required = column in self.layout.required
         if required:
-            self.refuse_any(cells.blank(), column, lambda row: "this cell must be filled")
+            self.refuse_any(cells.blank, column, lambda row: "this cell must be filled")
         counts = np.bincount(cells.codes, minlength=len(cells.values))
-        used = np.argsort(counts, kind="stable")[np.count_nonzero(counts == 0) :]
-        texts = [
-            "" if text == "NA" and not required else text for text in cells.values.gather(used).to_list()
-        ]
+        used = np.argsort(counts, kind="stable")[np.count_nonzero(counts == 0) :].tolist()
+        values = cells.values.to_list()
+        texts = ["" if values[code] == "NA" and not required else values[code] for code in used]
         keys = list(map(folded, texts))
         spelling = dict(zip(keys, texts, strict=True))  # the commonest comes last, and so is kept
         order = {key: code for code, key in enumerate(sorted(spelling))}
         codes = np.zeros(len(counts), np.intp)
         codes[used] = [order[key] for key in keys]
-        return Labels(codes[cells.codes], tuple(spelling[key] for key in order))
+        return Labels(codes.take(cells.codes), tuple(spelling[key] for key in order))
 
     def one_of(self, column: str, allowed: tuple[str, ...]) -> Labels:
         """A text column whose names are exactly `allowed`, in that order."""
@@ -82,30 +82,32 @@ class Table:
     @cached_property
     def _marks(self) -> Readings:
         numeric = (cells for name, cells in self.columns.items() if self.layout.is_number(name))
-        return read_marks((cells.values for cells in numeric if cells.is_text), self.separator)
+        return read_marks((cells.values for cells in numeric if isinstance(cells, Texts)), self.separator)
+
+    def _parsed(self, column: str, cells: Texts, share: bool) -> Floats:
+        values: Floats = cells.values.cast(pl.Float64, strict=False).to_numpy(writable=True)
+        doubtful = np.isnan(values)
+        if self._marks.get(".") != ".":
+            doubtful |= cells.values.str.contains(TWO_READINGS).to_numpy()
+        faults, codes = {}, np.flatnonzero(doubtful)
+        for code, text in zip(codes.tolist(), cells.values.gather(codes).to_list(), strict=True):
+            try:
+                values[code] = parse_number(text, self._marks, share=share)
+            except ValueError as fault:
+                faults[code] = str(fault)
+        faulty = np.isin(cells.codes, list(faults))
+        if faulty.any():
+            self.refuse_any(faulty, column, faults[int(cells.codes[faulty.argmax()])])
+        return values.take(cells.codes)
 
     def numbers(self, column: str, *, share: bool = False) -> Floats:
         """Finite numbers, and NaN for empty cells. A `share` may be a percentage or a fraction."""
         if column not in self.columns:
             return np.full(len(self), np.nan)
         cells = self.columns[column]
-        values = cells.values.cast(pl.Float64, strict=False).to_numpy(writable=True)
-        if cells.is_text:
-            doubtful = np.isnan(values)
-            if self._marks.get(".") != ".":
-                doubtful |= cells.values.str.contains(TWO_READINGS).to_numpy()
-            faults, codes = {}, np.flatnonzero(doubtful)
-            for code, text in zip(codes.tolist(), cells.values.gather(codes).to_list(), strict=True):
-                try:
-                    values[code] = parse_number(text, self._marks, share=share)
-                except ValueError as fault:
-                    faults[code] = str(fault)
-            faulty = np.isin(cells.codes, list(faults))
-            if faulty.any():
-                self.refuse_any(faulty, column, faults[int(cells.codes[faulty.argmax()])])
-        numbers: Floats = values[cells.codes] + 0.0  # adding 0 turns -0 into 0
+        numbers = self._parsed(column, cells, share) if isinstance(cells, Texts) else cells.values
         self.refuse_any(np.isinf(numbers), column, "is not a finite number")
-        return numbers
+        return numbers + 0.0  # a copy, in which -0 is 0
 
     def probabilities(self, column: str) -> Floats:
         """Numbers from 0 to 1, and NaN for empty cells."""
@@ -128,9 +130,9 @@ def read_table(source: Source, layout: Layout, *, columns: Mapping[str, str] | N
     grid = open_grid(source, wanted)
     positions = wanted.positions(grid.name, grid.headings)
     found = {name: grid.cells(position, layout.is_number(name)) for name, position in positions.items()}
-    filled = ~np.logical_and.reduce([cells.blank() for cells in found.values()])
+    filled = ~np.logical_and.reduce([cells.blank for cells in found.values()])
     if not filled.all():
-        found = {name: replace(cells, codes=cells.codes[filled]) for name, cells in found.items()}
+        found = {name: cells.where(filled) for name, cells in found.items()}
     headings = {name: grid.headings[position].strip() for name, position in positions.items()}
     return Table(grid.name, layout, found, headings, np.flatnonzero(filled) + grid.first_row, grid.separator)
 

@@ -79,7 +79,8 @@ def _noncentrality(t: float, df: int, level: float) -> float:
 
     def excess(noncentrality: float) -> float:
         # Far in a tail SciPy gives NaN for what is 0 or 1.
-        return float(np.nan_to_num(special.nctdtr(df, noncentrality, t), nan=noncentrality < t)) - level
+        below = float(special.nctdtr(df, noncentrality, t))
+        return (float(noncentrality < t) if math.isnan(below) else below) - level
 
     reach = 5 * math.sqrt(1 + t * t / (2 * df))
     if abs(t) > 1e4:
@@ -93,18 +94,20 @@ def _with_t_test(base: Comparison, sd: float, size: float, df: int, margin: floa
     root = math.sqrt(size)
     se = sd / root
     t = base.difference / se
-    reach = float(stats.t.ppf(0.975, df)) * se
+    reach = float(special.stdtrit(df, 0.975)) * se
     return replace(
         base,
         low=base.difference - reach,
         high=base.difference + reach,
         t=t,
         df=df,
-        p=float(2 * stats.t.sf(abs(t), df)),
+        p=float(2 * special.stdtr(df, -abs(t))),
         effect=t / root,
         effect_low=_finite(_noncentrality(t, df, 0.975) / root),
         effect_high=_finite(_noncentrality(t, df, 0.025) / root),
-        equivalence_p=None if margin is None else float(stats.t.sf((margin - abs(base.difference)) / se, df)),
+        equivalence_p=None
+        if margin is None
+        else float(special.stdtr(df, (abs(base.difference) - margin) / se)),
     )
 
 

@@ -4,6 +4,7 @@ import csv
 import io
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
@@ -11,7 +12,7 @@ import polars as pl
 from charset_normalizer import from_bytes
 
 from candlelight.core.errors import InvalidInput
-from candlelight.files.cells import Cells, categorical
+from candlelight.files.cells import Cells, Numbers, categorical, cells_of
 from candlelight.files.layout import Wanted
 from candlelight.files.limits import HEADER_ROWS, require_shape
 from candlelight.files.sources.grid import Grid
@@ -76,10 +77,33 @@ def _regular(name: str, text: bytes, separator: str, header_row: int, width: int
     return out.getvalue().encode()
 
 
-def _parse(text: bytes, separator: str, width: int) -> pl.DataFrame:
-    """Everything as text: 007 is not 7, and what a comma means depends on the whole file."""
+def _as_text(table: bytes, separator: str, width: int) -> pl.DataFrame:
+    """007 is not 7, and what a comma means depends on the whole file."""
     schema = {str(position): categorical() for position in range(width)}
-    return pl.read_csv(text, separator=separator, has_header=False, schema=schema).slice(1)
+    return pl.read_csv(table, separator=separator, has_header=False, schema=schema).slice(1)
+
+
+def _as_numbers(table: bytes, separator: str, numeric: list[bool]) -> pl.DataFrame:
+    """Far quicker and smaller than text where amounts seldom repeat, but only for plain numbers."""
+    schema = {
+        str(position): pl.Float64() if number else categorical() for position, number in enumerate(numeric)
+    }
+    absent = {name: "NA" for name, number in zip(schema, numeric, strict=True) if number}
+    return pl.read_csv(
+        table, separator=separator, has_header=False, skip_rows=1, schema=schema, null_values=absent
+    )
+
+
+def _rows(name: str, text: bytes, separator: str, header_row: int, numeric: list[bool]) -> pl.DataFrame:
+    """polars is much faster than the csv module, but strict, and it cannot name a faulty row."""
+    *titles, table = text.split(b"\n", header_row)
+    if separator != " " and not any(title.count(b'"') % 2 for title in titles):
+        if separator != ";":  # where semicolons separate, the point in 1.250 is in doubt
+            with suppress(pl.exceptions.PolarsError):
+                return _as_numbers(table, separator, numeric)
+        with suppress(pl.exceptions.PolarsError):
+            return _as_text(table, separator, len(numeric))
+    return _as_text(_regular(name, text, separator, header_row, len(numeric)), ",", len(numeric))
 
 
 def open_delimited(name: str, data: bytes, wanted: Wanted, headings_only: bool) -> Grid:
@@ -89,20 +113,15 @@ def open_delimited(name: str, data: bytes, wanted: Wanted, headings_only: bool) 
     separator, header_row, headings = _header(text, wanted)
     width = len(headings)
     require_shape(name, text.count(b"\n"), width)
-    frame = pl.DataFrame()
-    if width and not headings_only:
-        *titles, body = text.split(b"\n", header_row)
-        # polars is some ten times faster than the csv module, but strict, and it cannot name a faulty row.
-        irregular = separator == " " or any(title.count(b'"') % 2 for title in titles)
-        try:
-            frame = frame if irregular else _parse(body, separator, width)
-        except pl.exceptions.PolarsError:
-            irregular = True
-        if irregular:
-            frame = _parse(_regular(name, text, separator, header_row, width), ",", width)
+    numeric = [wanted.layouts[0].is_number(column) for column in wanted.rename(headings)]
+    frame = (
+        _rows(name, text, separator, header_row, numeric) if width and not headings_only else pl.DataFrame()
+    )
 
     def cells(position: int, number: bool) -> Cells:
-        found = Cells.of(frame.to_series(position), number=number)
+        found = cells_of(frame.to_series(position), number=number)
+        if isinstance(found, Numbers):
+            return found
         return replace(found, values=found.values.str.replace(LATE_QUOTES, "$1").str.replace(GUARD, "$1"))
 
     return Grid(name, headings, cells, first_row=header_row + 2, separator=separator)

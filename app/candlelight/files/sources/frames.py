@@ -2,10 +2,11 @@
 
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from candlelight.core.errors import InvalidInput
-from candlelight.files.cells import Cells
+from candlelight.files.cells import Cells, Numbers, Texts, cells_of
 from candlelight.files.limits import require_shape
 from candlelight.files.sources.grid import Grid
 
@@ -17,7 +18,7 @@ def polars_grid(name: str, frame: pl.DataFrame) -> Grid:
         column = frame.to_series(position)
         if column.dtype.is_nested() or column.dtype in (pl.Object, pl.Binary, pl.Duration):
             raise InvalidInput(f"{name}, column {column.name}: holds {column.dtype}, not text or numbers.")
-        return Cells.of(column, number=number)
+        return cells_of(column, number=number)
 
     return Grid(name, frame.columns, cells)
 
@@ -26,16 +27,18 @@ def _pandas_grid(frame: Any) -> Grid:
     """Column by column, since polars' own conversion needs pyarrow and fails on columns of mixed types."""
     if any(level is not None and level not in frame.columns for level in frame.index.names):
         frame = frame.reset_index()
+    series = [column for _, column in frame.items()]
 
     def cells(position: int, number: bool) -> Cells:
-        column = frame.iloc[:, position]
-        if column.dtype in ("float64", "float32", "int64"):
-            return Cells.of(pl.Series(column.to_numpy()), number=number)
-        codes, values = column.factorize()  # an empty cell gets -1
+        column = series[position]
+        if number and isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiu":
+            return Numbers.of(column.to_numpy())
+        codes, values = column.factorize()
         texts = [
-            str(value).removesuffix(".0") if isinstance(value, float) else str(value) for value in values
+            str(v).removesuffix(".0") if isinstance(v, float) else str(v).strip() for v in values.tolist()
         ]
-        return Cells.coded(codes % (len(texts) + 1), pl.Series(texts, dtype=pl.String))
+        # An empty cell has the code -1.
+        return Texts(codes + 1, pl.Series(["", *texts], dtype=pl.String))
 
     return Grid(NAME, [str(heading) for heading in frame.columns], cells)
 

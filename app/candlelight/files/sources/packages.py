@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
-from candlelight.files.cells import Cells
+from candlelight.files.cells import Cells, Texts, cells_of
 from candlelight.files.limits import require_shape
 from candlelight.files.sources.frames import polars_grid
 from candlelight.files.sources.grid import Grid
@@ -32,14 +32,14 @@ def open_package(name: str, data: bytes, package: str, headings_only: bool) -> G
     def cells(position: int, number: bool) -> Cells:
         column = frame.to_series(position)
         if about.readstat_variable_types[column.name] == "float":  # Stata's default: single precision
-            return Cells.of(column.cast(pl.Float32), number=number)
+            return cells_of(column.cast(pl.Float32), number=number)
         return stored.cells(position, number)
 
     def labelled(position: int, number: bool) -> Cells:
         """Text columns are mostly saved as codes with value labels: 1 for "description"."""
         found = cells(position, number)
         labels = about.variable_value_labels.get(frame.columns[position])
-        if number or not labels:
+        if number or not labels or not isinstance(found, Texts):
             return found
         texts = {str(code).removesuffix(".0"): label.strip() for code, label in labels.items()}
         return replace(found, values=found.values.replace(texts))

@@ -9,7 +9,7 @@ from functools import cache, reduce
 import polars as pl
 
 from candlelight.core.errors import InvalidInput, TooLarge
-from candlelight.files.cells import Cells
+from candlelight.files.cells import Cells, Texts
 from candlelight.files.layout import Wanted, plain_heading
 from candlelight.files.limits import HEADER_ROWS, MAX_BYTES, MAX_SHEET_CELLS, require_within
 from candlelight.files.sources.grid import Grid
@@ -99,7 +99,7 @@ def open_workbook(name: str, data: bytes, wanted: Wanted, headings_only: bool) -
             exact = floats().to_series(position)
             cut_short = (texts.cast(pl.Float64, strict=False) != exact).fill_null(False)
             texts = exact.cast(pl.String).zip_with(cut_short, texts)
-        return Cells.of(texts, number=number)
+        return Texts.of(texts)
 
     place = name if len(book.sheet_names) == 1 else f"{name}, sheet {sheet.name}"
     return Grid(place, sheet.headings, cells, first_row=sheet.header_row + 2)
