@@ -40,6 +40,9 @@ _PER_SIZE = 10**6
 class Rehearsal:
     participants: int
     replications: int
+    seed: int
+    wanted_power: float
+    margin: float
     finish: float  # the share of those who start
     population: int
     warnings: list[str]
@@ -93,6 +96,9 @@ def rehearse(
     return Rehearsal(
         participants=participants,
         replications=replications,
+        seed=seed,
+        wanted_power=wanted_power,
+        margin=margin,
         finish=limit.finished / (participants * times),
         population=participants * times,
         warnings=identification.warnings(design),

@@ -1,0 +1,61 @@
+"""The section that says who was simulated."""
+
+from candlelight.analysis.twostage import MEANINGS, SYMBOLS
+from candlelight.core.document import Block, Column, Section, Table, Text
+from candlelight.core.wording import number
+from candlelight.design import Design
+
+SIMULATED = (
+    "Nobody took part. These figures hold only as far as real people are like those described at the end."
+)
+
+
+def section(design: Design, pilot: str) -> Section:
+    people = design.people
+    sentences = [f"{number(people.drop_out, 'percent', 0)} leave before the end, and are not replaced."]
+    blocks: list[Block] = []
+    if design.scenarios():
+        sentences.append(
+            f"Judgments follow Jeffrey's rule with noise (SD {people.judgment_noise:g} in log odds), and "
+            f"{number(people.steady, 'percent', 0)} of conditional probabilities that should stay put are "
+            "repeated exactly."
+        )
+    if design.problems:
+        sentences.insert(
+            0,
+            f"People follow the two-stage model with the {people.prior} prior, and differ by an SD of "
+            f"{people.spread:g} in each parameter's logarithm (half that for α). Sampling freely, the median "
+            f"person draws {people.draws:g} times.",
+        )
+        described, sampled = dict[str, float](people.description), dict[str, float](people.experience)
+        table = Table(
+            name="people",
+            title="The median person",
+            columns=[
+                "Parameter",
+                "Meaning",
+                *(Column(label=mode, style="general") for mode in ("Description", "Experience")),
+            ],
+            rows=[
+                [symbol, MEANINGS[name], described.get(name), sampled[name]]
+                for name, symbol in SYMBOLS.items()
+                if name in sampled and (name != "c" or people.prior == "carnap")
+            ],
+        )
+        blocks.append(table)
+    if pilot:
+        note = (
+            f"These values start from the pooled fit to the pilot “{pilot}”, whose amounts must be in this "
+            "study's unit. What it did not estimate, the spread included, is as in the study file. A small "
+            "pilot's gap is uncertain, so try a smaller one too."
+        )
+        blocks.append(Text(text=note, tone="note"))
+    summary = " ".join(sentences)
+    return Section(
+        name="people",
+        chapter="Assumptions",
+        title="The simulated people",
+        summary=summary,
+        blocks=blocks,
+        methods=summary,
+    )

@@ -1,0 +1,34 @@
+"""Rehearsals and better problems are analyses, of the kinds `rehearsal` and `problems`. These go with them."""
+
+from fastapi import APIRouter
+
+from candlelight.services import drafts, rehearsals
+from candlelight.web.api.guard import Caller, study_router
+from candlelight.web.dependencies import Db, RowId
+
+router = APIRouter()
+of_study = study_router("Rehearsal")
+of_uploads = APIRouter(tags=["Rehearsal"])
+
+
+@of_study.get("/as-pilot")
+def study_as_pilot(db: Db, actor: Caller, slug: str) -> rehearsals.Pilot:
+    """Simulated people like this study's, for a rehearsal's settings. 409 while its fit is being computed."""
+    return rehearsals.pilot(db, actor, study=slug)
+
+
+@of_uploads.get("/uploads/{upload_id}/as-pilot")
+def upload_as_pilot(db: Db, actor: Caller, upload_id: RowId) -> rehearsals.Pilot:
+    """Simulated people like this table's, for a rehearsal's settings. 409 while its fit is being computed."""
+    return rehearsals.pilot(db, actor, upload=upload_id)
+
+
+@of_study.post("/analyses/{analysis_id}/take-problems")
+def take_problems(db: Db, actor: Caller, slug: str, analysis_id: RowId) -> drafts.Draft:
+    """Writes what a finished analysis of the kind `problems` chose into the draft, keeping its comments."""
+    rehearsals.take_problems(db, actor, slug, analysis_id)
+    return drafts.get(db, actor, slug)
+
+
+router.include_router(of_study)
+router.include_router(of_uploads)
