@@ -23,7 +23,6 @@ from candlelight.files.formats import formats
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 
 from support.dashboard import Experimenter
-
 from support.postgres import Postgres, find_programs
 from support.server import COMMAND, Server
 
@@ -42,7 +41,11 @@ TABS = (
     "team",
 )
 # A child's peak memory starts from its parent's, so a small process stands between this one and the export.
-MEASURED = "import os, sys; _, s, u = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0); print(s, u.ru_maxrss, u.ru_utime + u.ru_stime)"
+MEASURED = """
+import os, sys
+_, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)
+print(status, usage.ru_maxrss, usage.ru_utime + usage.ru_stime)
+"""
 
 
 def timed(client: httpx.Client, method: str, path: str, **options: object) -> tuple[float, httpx.Response]:

@@ -36,7 +36,8 @@ card_admission: "**Eines war anders, als wir es Ihnen gesagt haben.** Die Karte 
 
 # How the payment came about, shown at the end
 payout_title: Ihre Vergütung
-payout_played: "Ihre Entscheidung Nummer {number} (ohne Übungs- und Kontrollaufgaben) wurde zufällig ausgewählt und ausgespielt. Das Ergebnis: {outcome}."
+payout_played: "Aufgabe {number} wurde zufällig ausgewählt und Ihre Wahl einmal ausgespielt. Das Ergebnis: {outcome}."
+payout_played_in_part: "Aufgabe {number} aus Teil {part} wurde zufällig ausgewählt und Ihre Wahl einmal ausgespielt. Das Ergebnis: {outcome}."
 payout_cost: "Ihre Ziehungen haben dort {cost} gekostet; das wird abgezogen."
 payout_rate: "{one} in der Studie entspricht {rate}, das ergibt {amount}."
 payout_endowment: "Zusammen mit Ihrem Startguthaben von {endowment} sind das {amount}."

@@ -39,7 +39,8 @@ card_admission: "**One thing was not as we told you.** The card was not drawn at
 
 # How the payment came about, shown at the end
 payout_title: Your payment
-payout_played: "Your choice number {number} (not counting practice or checks) was picked at random and played out. It gave {outcome}."
+payout_played: "Problem {number} was picked at random, and the option that you chose was played once. It gave {outcome}."
+payout_played_in_part: "Problem {number} of part {part} was picked at random, and the option that you chose was played once. It gave {outcome}."
 payout_cost: "Sampling cost you {cost} there, which is taken off."
 payout_rate: "{one} in the study is worth {rate}, so that comes to {amount}."
 payout_endowment: "With the {endowment} that you started with, that makes {amount}."

@@ -84,12 +84,13 @@ def test_the_participant_is_told_what_the_ledger_holds(db):
 
 
 def test_bots_are_not_paid_and_a_failed_quiz_gets_its_own_fee(sqlite):
-    study = Fieldwork(sqlite, STUDY)
+    study = Fieldwork(sqlite, STUDY).recruit_through("prolific")
     bot = study.take_part(bot=True)
     assert "nothing is paid" in bot.ending["payout"]["note"]
-    study.take_part(stop_at="cards")
-    study.take_part(stop_at="failed_quiz")
+    study.take_part("unfinished", stop_at="cards")
+    study.take_part("failed", stop_at="failed_quiz")
     assert [(entry.kind, entry.amount) for entry in payments.entries(*study.args).items] == [("fee", 20)]
+    assert batches.create(*study.args, "prolific").as_file() == b"failed,0.20\n"
     with pytest.raises(Conflict, match="never paid"):
         payments.adjust(*study.args, bot.reference, Adjustment(amount=1, note="Please"))
 

@@ -57,7 +57,9 @@ def test_the_overview_counts_each_fate_per_arm_and_stage(db):
 
 
 def test_the_funnel_follows_each_cells_own_order(sqlite):
-    parts = "counterbalance: [one, two]\nblocks: [{type: instructions, name: one, part: one, text: A}, {type: instructions, name: two, part: two, text: B}]"
+    parts = "counterbalance: [one, two]\nblocks:\n" + "".join(
+        f"- {{type: instructions, name: {name}, part: {name}, text: Read.}}\n" for name in ("one", "two")
+    )
     study = Fieldwork(sqlite, f"slug: parts\ntitle: Parts\nconsent: Agreed?\n{parts}")
     for _ in range(4):
         study.take_part(stop_at="one")

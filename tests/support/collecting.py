@@ -96,7 +96,7 @@ class Fieldwork:
     def take_part(
         self, prolific=None, *, query=None, bot=False, stop_at=None, minutes=8, answers=None, rt_ms=None
     ):
-        """`stop_at` is a stage, left after its first action if it has several. `answers` go by question name."""
+        """`stop_at` is a stage (sampling is left after one draw). `answers` go by question name."""
         query = query or {}
         if prolific:
             query = {"PROLIFIC_PID": prolific, "SESSION_ID": f"session{prolific[::-1]}"}

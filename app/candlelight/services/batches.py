@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy import Connection, Select, case, distinct, func, insert, select, update
 
 from candlelight.core.errors import Conflict, NotFound
-from candlelight.core.tabular import _inert as inert
+from candlelight.core.tabular import inert
 from candlelight.core.wording import count
 from candlelight.db.database import Database
 from candlelight.db.tables.payments import batches, ledger

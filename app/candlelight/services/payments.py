@@ -17,7 +17,7 @@ from candlelight.services.access import Actor, require
 from candlelight.services.exclusions import Remark, refuse_identifying
 from candlelight.services.history import frozen_design
 from candlelight.services.paging import Page, paged
-from candlelight.services.settlement import recruiter_of, route_for
+from candlelight.services.settlement import route_of
 
 Amount = Annotated[Decimal, Field(ge=-LARGEST_AMOUNT, le=LARGEST_AMOUNT)]
 Key = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{8,64}$")]
@@ -120,7 +120,7 @@ def adjust(db: Database, actor: Actor, slug: str, reference: str, adjustment: Ad
             )
         refuse_identifying(connection, run.id, adjustment.note)
         entry = {"kind": "adjustment", "amount": amount, "currency": before.currency, "note": adjustment.note}
-        route = route_for(recruiter_of(connection, run.id), "adjustment")
+        route = route_of(connection, run.id)
         connection.execute(
             insert(ledger).values(study_id=study.id, run_id=run.id, route=route, key=adjustment.key, **entry)
         )

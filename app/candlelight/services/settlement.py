@@ -30,7 +30,8 @@ class EndedRun(Protocol):
 
 @dataclass(frozen=True)
 class Played:
-    number: int  # among the person's analysed choices, from 1
+    number: int  # as the participant's page counted it
+    part: int | None  # which block of choices, where there were several
     outcome: float
     sampling_cost: Decimal
 
@@ -49,10 +50,13 @@ def settle(connection: Connection, run: EndedRun, design: Design, history: Histo
         return None
     entries = {kind: minor_units(amount, currency) for kind, amount in owed.items() if amount}
     if run.kind == "real" and entries:
-        recruiter = recruiter_of(connection, run.id)
+        route = route_of(connection, run.id)
+        # These pay the fee themselves on approval, so a batch that held it would pay it twice.
+        approved = done and _recruiter(connection, run.id) in ("prolific", "connect")
+        routes = {"fee": "recruiter" if approved else route, "bonus": route}
         connection.execute(
             insert(ledger).values(study_id=run.study_id, run_id=run.id, currency=currency),
-            [{"kind": kind, "amount": n, "route": route_for(recruiter, kind)} for kind, n in entries.items()],
+            [{"kind": kind, "amount": n, "route": routes[kind]} for kind, n in entries.items()],
         )
 
     def line(name: str, amount: Decimal) -> Json:
@@ -70,27 +74,29 @@ def settle(connection: Connection, run: EndedRun, design: Design, history: Histo
     }
 
 
-def recruiter_of(connection: Connection, run_id: int) -> str | None:
+def _recruiter(connection: Connection, run_id: int) -> str | None:
     return connection.scalar(select(identities.c.recruiter).where(identities.c.run_id == run_id))
 
 
-def route_for(recruiter: str | None, kind: str) -> str:
-    """Prolific and Connect pay the fee themselves on approval, so a batch that held it would pay it twice."""
-    if kind == "fee" and recruiter in ("prolific", "connect"):
-        return "recruiter"
-    return "prolific" if recruiter == "prolific" else "sheet"
+def route_of(connection: Connection, run_id: int) -> str:
+    """The kind of batch that pays this person."""
+    return "prolific" if _recruiter(connection, run_id) == "prolific" else "sheet"
 
 
 def play_out(history: History, trials: int, seed: str) -> list[Played]:
     """Picks choices without replacement, and draws once from each chosen option. The seed decides both."""
     choices = [
-        (prospect, step.sampling_cost(events))
+        (step, prospect, step.sampling_cost(events))
         for step, events in history
         if isinstance(step, ChoiceStep) and step.analysed and (prospect := step.chosen(events)) is not None
     ]
     chance = Random(f"{seed}/bonus")
     picked = sorted(chance.sample(range(len(choices)), min(trials, len(choices))))
-    return [Played(index + 1, choices[index][0].draw(chance), choices[index][1]) for index in picked]
+    blocks = list(dict.fromkeys(step.stage for step, _, _ in choices))
+    return [
+        Played(step.number, blocks.index(step.stage) + 1 if blocks[1:] else None, prospect.draw(chance), cost)
+        for step, prospect, cost in (choices[index] for index in picked)
+    ]
 
 
 def _bonus(design: Design, rule: Bonus, currency: str, played: list[Played]) -> tuple[Decimal, list[str]]:
@@ -102,7 +108,12 @@ def _bonus(design: Design, rule: Bonus, currency: str, played: list[Played]) -> 
     cost = sum((trial.sampling_cost for trial in played), Decimal(0))
     reckoning = rule.reckon([trial.outcome for trial in played], cost, currency)
     story = [
-        design.text("payout_played", number=trial.number, outcome=design.amount(trial.outcome))
+        design.text(
+            "payout_played_in_part" if trial.part else "payout_played",
+            part=trial.part,
+            number=trial.number,
+            outcome=design.amount(trial.outcome),
+        )
         for trial in played
     ]
     if cost:

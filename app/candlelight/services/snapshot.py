@@ -1,7 +1,9 @@
 """Reads a study's rows from one snapshot, a few runs at a time. The serving process never calls it."""
 
+import gc
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import IO, Any
 
 from sqlalchemy import Connection, Row
@@ -61,10 +63,21 @@ def read_tables(
     done = 0
     for batch in _batches(wanted):
         progress("Reading answers", done, len(wanted))
-        for name, rows in _rows(connection, batch, study.slug, which).items():
-            tables[name].append(rows)
+        with _without_cycle_collection():
+            for name, rows in _rows(connection, batch, study.slug, which).items():
+                tables[name].append(rows)
         done += len(batch)
     return {name: table for name, table in tables.items() if table.rows or name in ("participants", *_ALWAYS)}
+
+
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """A batch is many small objects with no cycles. Searching them for cycles took a third of the time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def _is_analysed(run: Row[Any]) -> bool:
