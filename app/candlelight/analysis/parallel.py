@@ -1,12 +1,14 @@
 """Long work in pieces, here or on any executor, with the same result on any number of workers."""
 
 from collections.abc import Callable, Sequence, Sized
-from concurrent.futures import Executor, as_completed
+from concurrent.futures import FIRST_COMPLETED, Executor, wait
 from typing import TypeVar
 
 import numpy as np
 
 from candlelight.core.progress import Progress, silent
+
+REPORT_SECONDS = 1.0
 
 Result = TypeVar("Result")
 Chunk = TypeVar("Chunk", bound=Sized)
@@ -54,9 +56,11 @@ def spread_chunks(
 
     futures = [executor.submit(work, chunk) for chunk in chunks]
     try:
-        done = 0
-        for future in as_completed(futures):
-            done += len(future.result())
+        done, pending = 0, set(futures)
+        while pending:
+            # Reporting also while nothing finishes lets the caller cancel long chunks.
+            finished, pending = wait(pending, REPORT_SECONDS, FIRST_COMPLETED)
+            done += sum(len(future.result()) for future in finished)
             progress(label, done, total)
     finally:
         for future in futures:

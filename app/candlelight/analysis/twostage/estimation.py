@@ -58,13 +58,12 @@ class Prepared:
             best, others = refine(likelihood, [{**start, "sigma": sigma}]), []
         others = [other for other in others if other.converged and other.space.c is None]
         found = assess(likelihood, best, clustered)
-        believes = self.mode == "experience" and find_model(self.model).uses_prior
         return Fit(
             model=self.model,
             study=self.study,
             mode=self.mode,
-            prior=self.beliefs.prior if believes else None,
-            outcomes=self._rule() if believes else None,
+            prior=self.prior,
+            outcomes=self.outcomes,
             recency=self.beliefs.recency,
             n=len(self.choices),
             participants=len(likelihood.participants),
@@ -73,7 +72,7 @@ class Prepared:
             converged=best.converged,
             clustered=clustered,
             parameters=found.parameters,
-            flags=(*found.flags, *rival_flags(likelihood, found, others), *self._cautions()),
+            flags=(*found.flags, *rival_flags(likelihood, found, others), *self.cautions()),
             left_out=self.left_out,
             c_floor=c_floor(best),
             other_optima=tuple(other.log_likelihood for other in others),
@@ -82,13 +81,20 @@ class Prepared:
             influence=found.influence,
         )
 
-    def _rule(self) -> str:
+    @property
+    def prior(self) -> Prior | None:
+        return self.beliefs.prior if self.mode == "experience" and find_model(self.model).uses_prior else None
+
+    @property
+    def outcomes(self) -> str | None:
+        if self.prior is None:
+            return None
         listed = self.choices.disclosed.equals("list")
         return self.beliefs.outcomes or (
             "known" if listed.all() else "seen and known" if listed.any() else "seen"
         )
 
-    def _cautions(self) -> list[Flag]:
+    def cautions(self) -> list[Flag]:
         flags = []
         if "lambda" in self.likelihood.names and not self.likelihood.mixed:
             message = (

@@ -42,6 +42,12 @@ class Chunk:
     def per_choice(self, values: Floats) -> Floats:
         return values if self.row_of is None else values.take(self.row_of, axis=-1)
 
+    def add_by_participant(self, per_choice: Floats, totals: Floats) -> None:
+        """Add (parameters, choices) into (participants, parameters)."""
+        first = self.participant.min()
+        sums = np.array([np.bincount(self.participant - first, row) for row in per_choice]).T
+        totals[first : first + len(sums)] += sums
+
 
 @dataclass(frozen=True)
 class Likelihood:
@@ -57,17 +63,17 @@ class Likelihood:
     lowest: Mapping[str, float]
 
     @classmethod
-    def prepare(cls, choices: Choices, model: Model, beliefs: Beliefs) -> Self:
+    def prepare(cls, choices: Choices, model: Model, beliefs: Beliefs, by_person: bool = False) -> Self:
         present = np.bincount(choices.participant.codes) > 0
         participant = (np.cumsum(present) - 1)[choices.participant.codes]
         unit = typical_amount(choices)
         parts = []
         for rows, part in chunks(choices):
             chose_a, row_of = part.chose_a, None
-            if not part.experience.any():
+            if not (by_person or part.experience.any()):
                 part, row_of = _one_of_each(part)
             parts.append(
-                Chunk(model.predictor(part, beliefs, unit, False), participant[rows], chose_a, row_of)
+                Chunk(model.predictor(part, beliefs, unit, by_person), participant[rows], chose_a, row_of)
             )
         contents = [part.predictor.content for part in parts]
         found = set().union(*(content.parameters for content in contents))
@@ -107,24 +113,39 @@ class Likelihood:
         for chunk, (chose_a, chosen) in zip(self.chunks, self.tallies, strict=True):
             prediction = chunk.predictor(full, self.names)
             log_odds, slopes = prediction.log_odds, prediction.slopes
-            odds = np.exp(-np.abs(log_odds))  # of the less likely option
-            favoured = log_odds > 0
-            surplus = chose_a - chosen * favoured  # choices of A beyond those of a person who never errs
-            total += surplus @ log_odds - chosen @ np.log1p(odds)
-            likelier = 1 / (1 + odds)
-            errors = chosen * odds * likelier
-            residual = surplus + errors * (2.0 * favoured - 1)
+            height, residual, variance = _logit_terms(log_odds, chose_a, chosen)
+            total += height
             gradient += slopes @ residual
-            expected += (slopes * (errors * likelier)) @ slopes.T
+            expected += (slopes * variance) @ slopes.T
             if observed:
                 curvature += prediction.curvature(residual)
             if by_participant is not None:
                 own = chunk.per_choice(slopes) * (chunk.chose_a - chunk.per_choice(logistic(log_odds)))
-                first = chunk.participant.min()
-                sums = np.array([np.bincount(chunk.participant - first, row) for row in own]).T
-                by_participant[first : first + len(sums)] += sums
+                chunk.add_by_participant(own, by_participant)
         hessian = expected - (curvature + curvature.T) / 2 if observed else None
-        return Evaluation(float(total), gradient, expected, hessian, by_participant)
+        return Evaluation(total, gradient, expected, hessian, by_participant)
+
+    def evaluate_people(self, values: Floats) -> tuple[float, Floats]:
+        """The log-likelihood and its gradient at `values` (participants, parameters). Needs `by_person`."""
+        total, gradient = 0.0, np.zeros_like(values)
+        for chunk, tally in zip(self.chunks, self.tallies, strict=True):
+            by_row = dict(zip(self.names, values.T.take(chunk.participant, axis=1), strict=True))
+            prediction = chunk.predictor({**NEUTRAL, **by_row}, self.names)
+            height, residual, _ = _logit_terms(prediction.log_odds, *tally)
+            total += height
+            chunk.add_by_participant(prediction.slopes * residual, gradient)
+        return total, gradient
+
+
+def _logit_terms(log_odds: Floats, chose_a: Floats, chosen: Floats) -> tuple[float, Floats, Floats]:
+    """The log-likelihood, and by row its first derivative and minus its second, exact far into the tails."""
+    odds = np.exp(-np.abs(log_odds))  # of the less likely option
+    favoured = log_odds > 0
+    surplus = chose_a - chosen * favoured  # choices of A beyond those of a person who never errs
+    likelier = 1 / (1 + odds)
+    errors = chosen * odds * likelier
+    height = float(surplus @ log_odds - chosen @ np.log1p(odds))
+    return height, surplus + errors * (2.0 * favoured - 1), errors * likelier
 
 
 def typical_amount(choices: Choices) -> float:

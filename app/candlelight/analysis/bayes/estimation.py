@@ -1,0 +1,165 @@
+"""Fitting the hierarchical model, and judging whether its chains can be trusted."""
+
+import math
+import time
+from concurrent.futures import Executor
+from functools import partial
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+
+from candlelight.analysis.bayes.density import Density, Population
+from candlelight.analysis.bayes.results import Diagnostics, Group, Hierarchical, Summary
+from candlelight.analysis.bayes.sampling import as_tree, libraries, run_chains
+from candlelight.analysis.parallel import spread
+from candlelight.analysis.twostage.estimation import Prepared, Settings, prepare
+from candlelight.analysis.twostage.likelihood import Likelihood
+from candlelight.analysis.twostage.model import find_model
+from candlelight.analysis.twostage.results import Flag
+from candlelight.core.choices import Choices
+from candlelight.core.errors import InvalidInput, NotEnoughData, TooLarge
+from candlelight.core.progress import Progress, silent
+from candlelight.core.wording import count, number
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+FEWEST_PEOPLE = 3
+MOST_STORED = 10**8  # numbers over all draws: 800 MB
+WORST_R_HAT, LEAST_ESS = 1.01, 400  # for the population, after Vehtari et al. (2021)
+WORST_PERSONAL_R_HAT = 1.05  # among a thousand quantities, some pass 1.01 by chance
+
+
+def fit_hierarchical(
+    choices: Choices,
+    *,
+    draws_per_chain: int = 1000,
+    warm_up: int = 300,
+    chains: int = 4,
+    seed: int = 0,
+    progress: Progress = silent,
+    executor: Executor | None = None,
+    **settings: Unpack[Settings],
+) -> Hierarchical:
+    """Sample the posterior for each mode that the table has, or only for `mode`. Chains run on `executor`."""
+    if chains < 2 or min(draws_per_chain, warm_up) < 20:
+        raise InvalidInput("Judging convergence needs at least 2 chains, of 20 draws after 20 of warm-up.")
+    prepared = _prepare_modes(choices, settings)
+    model = find_model(prepared[0].model)
+    density = Density([Population(Likelihood.prepare(p.choices, model, p.beliefs, True)) for p in prepared])
+    draws = draws_per_chain * chains
+    if density.size * draws > MOST_STORED:
+        raise TooLarge(
+            f"{count(draws, 'draw')} of {density.size:,} quantities are more than the "
+            f"{MOST_STORED:,} numbers that can be kept. Ask for fewer draws, or fit one study or mode."
+        )
+    libraries()
+    start = time.perf_counter()
+    work = partial(run_chains, density, draws_per_chain, warm_up, seed)
+    sampled = spread(work, chains, label="Sampling chains", per_chunk=1, progress=progress, executor=executor)
+    seconds = time.perf_counter() - start
+
+    trace = as_tree(density, [own.mode for own in prepared], sampled)
+    found = _summarise(trace["posterior"].to_dataset())
+    groups = {
+        own.mode: Group(
+            len(own.choices),
+            own.prior,
+            own.outcomes,
+            own.beliefs.recency,
+            *(found[f"{own.mode}_{part}"] for part in ("median", "spread", "person")),
+            own.left_out,
+        )
+        for own in prepared
+    }
+    pooled = [s for name, block in found.items() if not name.endswith("person") for s in block.values()]
+    personal = [s for group in groups.values() for own in group.people.values() for s in own.values()]
+    divergences = int(trace["sample_stats"]["diverging"].sum())
+    flags = _doubts(pooled, personal, divergences, draws)
+    checks = divergences, *_worst(pooled + personal), not flags
+    return Hierarchical(
+        model=prepared[0].model,
+        study=prepared[0].study,
+        seed=seed,
+        groups=groups,
+        gap=found.get("gap", {}),
+        correlation=found.get("correlation", {}),
+        diagnostics=Diagnostics(chains, draws_per_chain, warm_up, *checks, seconds),
+        flags=(*flags, *dict.fromkeys(flag for own in prepared for flag in own.cautions())),
+        trace=trace,
+    )
+
+
+def _prepare_modes(choices: Choices, settings: Settings) -> list[Prepared]:
+    main = prepare(choices, **settings)
+    prepared = [main]
+    in_study = True if main.study is None else choices.study.equals(main.study)
+    wants_both = not (settings.get("mode") or find_model(main.model).uses_order)
+    if wants_both and main.mode == "experience" and (in_study & ~choices.experience).any():
+        described: Settings = {**settings, "mode": "description"}
+        prepared.insert(0, prepare(choices, **described))
+    for own in prepared:
+        if (people := len(own.choices.participant.present())) < FEWEST_PEOPLE:
+            raise NotEnoughData(
+                f"A hierarchical model needs at least {FEWEST_PEOPLE} participants, and there "
+                f"{'is' if people == 1 else 'are'} {people} with choices from {own.mode}."
+            )
+    return prepared
+
+
+def _summarise(posterior: "xr.Dataset") -> dict[str, Any]:
+    """For each variable, dictionaries by the labels of its dimensions that end in a `Summary`."""
+    arviz, _ = libraries()
+    with np.errstate(all="ignore"):
+        r_hats, bulk, tail = arviz.rhat(posterior), arviz.ess(posterior), arviz.ess(posterior, method="tail")
+    found: dict[str, Any] = {}
+    for name, variable in posterior.items():
+        values = variable.values.reshape(-1, *variable.shape[2:])
+        middle, low, high = np.quantile(values, [0.5, 0.025, 0.975], axis=0)
+        columns = [middle, values.std(axis=0), low, high, (values > 0).mean(axis=0)]
+        checks = [r_hats[name].values, np.minimum(bulk[name].values, tail[name].values)]
+        labels = [variable[dimension].values.tolist() for dimension in variable.dims[2:]]
+        for index in np.ndindex(middle.shape):
+            *path, last = str(name), *(own[place] for own, place in zip(labels, index, strict=True))
+            branch = found
+            for key in path:
+                branch = branch.setdefault(key, {})
+            branch[last] = Summary(
+                *(float(column[index]) for column in columns),
+                *(float(check[index]) if math.isfinite(check[index]) else None for check in checks),
+            )
+    return found
+
+
+def _worst(summaries: list[Summary]) -> tuple[float | None, float | None]:
+    r_hats, sizes = [s.r_hat for s in summaries if s.r_hat], [s.ess for s in summaries if s.ess]
+    return (max(r_hats), min(sizes)) if len(r_hats) == len(sizes) == len(summaries) else (None, None)
+
+
+def _doubts(pooled: list[Summary], personal: list[Summary], divergences: int, draws: int) -> list[Flag]:
+    flags = []
+    (r_hat, ess), (personal_r_hat, _) = _worst(pooled), _worst(personal)
+    if (
+        r_hat is None
+        or personal_r_hat is None
+        or r_hat > WORST_R_HAT
+        or personal_r_hat > WORST_PERSONAL_R_HAT
+    ):
+        message = (
+            f"The chains do not yet agree: R-hat reaches {number(r_hat)} for the population and "
+            f"{number(personal_r_hat)} for a person. Ask for more draws before relying on these numbers."
+        )
+        flags.append(Flag("chains_disagree", message))
+    if ess is not None and ess < LEAST_ESS:
+        message = (
+            f"The least effective sample size is {ess:.0f}, under {LEAST_ESS}, so the ends of some intervals "
+            "are rough. Ask for more draws."
+        )
+        flags.append(Flag("few_effective_draws", message))
+    if divergences:
+        message = (
+            f"{divergences:,} of {draws:,} transitions diverged, so the chains may have missed a part of "
+            "the posterior. A model with fewer parameters, such as a fixed prior, often helps."
+        )
+        flags.append(Flag("divergences", message))
+    return flags

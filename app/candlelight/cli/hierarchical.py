@@ -1,0 +1,66 @@
+"""`candlelight hierarchical`: the Bayesian model, with the sampler's draws as a file if wanted."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from candlelight.cli.output import AsJson, say
+from candlelight.cli.working import (
+    Columns,
+    DrawsFile,
+    Export,
+    Out,
+    Outcomes,
+    Recency,
+    Study,
+    TableFile,
+    deliver,
+    pairs,
+    progress_bar,
+)
+from candlelight.core.errors import InvalidInput
+
+
+def hierarchical(
+    file: TableFile,
+    draws: DrawsFile = None,
+    study: Study = None,
+    mode: Annotated[str | None, typer.Option(help="description or experience. By default both.")] = None,
+    prior: Annotated[str | None, typer.Option(help="diffuse, ignorance or carnap (the default).")] = None,
+    outcomes: Outcomes = None,
+    recency: Recency = None,
+    setting: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="NAME=VALUE", help="draws_per_chain, warm_up, chains or seed."),
+    ] = None,
+    column: Columns = None,
+    trace: Annotated[
+        Path | None, typer.Option(help="Write every posterior draw as NetCDF, for ArviZ.")
+    ] = None,
+    out: Out = None,
+    export: Export = None,
+    as_json: AsJson = False,
+) -> None:
+    """Fit the hierarchical Bayesian model: the population, each person, and the gap."""
+    from candlelight.reports.kinds.hierarchical import KIND, present, sample
+    from candlelight.reports.sources import job_for
+    from candlelight.services.executors import Pool
+
+    given = {"study": study, "mode": mode, "prior": prior, "outcomes": outcomes, "recency": recency}
+    settings = KIND.parse({name: value for name, value in given.items() if value} | pairs("--set", setting))
+    for path in (trace, out):
+        if path and not path.parent.is_dir():  # better said now than after minutes of sampling
+            raise InvalidInput(f"Cannot write {path}: there is no folder {path.parent}.")
+    job = job_for(file, KIND.reads, draws=draws, columns=pairs("--column", column))
+    with progress_bar() as progress, Pool() as pool:
+        found = sample(settings, replace(job, progress=progress, executor=pool))
+    if trace:
+        found.trace.to_netcdf(trace)
+        say(f"Wrote {trace}")
+    deliver(present(found, job), as_json, out, export)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(hierarchical)

@@ -1,0 +1,47 @@
+"""The hierarchical Bayesian model."""
+
+from typing import TYPE_CHECKING
+
+from pydantic import Field
+
+from candlelight.reports.kinds import Job, Kind
+from candlelight.reports.kinds.shared import OneFit, Seed
+from candlelight.reports.result import Result
+
+if TYPE_CHECKING:
+    from candlelight.analysis.bayes import Hierarchical
+
+
+class Sampling(OneFit):
+    draws_per_chain: int = Field(
+        1000, title="Draws per chain", description="More give smoother intervals.", ge=20, le=20_000
+    )
+    warm_up: int = Field(
+        300, title="Warm-up", description="Steps per chain that only tune the sampler.", ge=20, le=5000
+    )
+    chains: int = Field(4, title="Chains", description="Each can use one core.", ge=2, le=16)
+    seed: Seed = 0
+
+
+def sample(settings: Sampling, job: Job) -> "Hierarchical":
+    from candlelight.analysis.bayes import fit_hierarchical
+
+    return fit_hierarchical(
+        job.need_choices(), progress=job.progress, executor=job.executor, **settings.model_dump()
+    )
+
+
+def present(found: "Hierarchical", job: Job) -> Result:
+    from candlelight.reports.hierarchical import sections
+
+    return job.result(KIND.title, found.to_dict(), sections(found))
+
+
+KIND: Kind[Sampling] = Kind(
+    title="Hierarchical model",
+    description="How people differ, each person's parameters steadied by everyone else's, and the posterior "
+    "of the gap. Bayesian; takes minutes.",
+    reads="choices",
+    settings=Sampling,
+    compute=lambda settings, job: present(sample(settings, job), job),
+)
