@@ -262,3 +262,11 @@ def test_a_workbook_that_unpacks_past_the_limit_is_refused():
 def test_a_table_past_the_limits_is_refused(columns, rows, unit):
     with pytest.raises(TooLarge, match=f"{unit}, and the limit is"):
         read_choices(saved("participant" + ",x" * columns + "\n" * rows))
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n", ",,\n", "  \n"])
+@pytest.mark.parametrize("value", ["-1", "-£1"])
+def test_empty_rows_under_the_header_are_counted(gap, value):
+    text = changed(CHOICES, 4, a_n1=value).replace("\n", "\n" + gap, 1)
+    with pytest.raises(InvalidInput, match=f"row {4 + gap.count(chr(10))}, column a_n1"):
+        read_choices(saved(text))

@@ -70,6 +70,7 @@ def test_an_id_in_two_studies_is_two_people(plain):
         (3, {"choice": "1"}, "row 3, column choice: '1' is not A or B"),
         (3, {"mode": "both"}, "row 3, column mode: 'both' is not description or experience"),
         (3, {"participant": " "}, "row 3, column participant: this cell must be filled"),
+        (5, {"study": ""}, "row 5, column study: an empty cell names no study"),
         (5, {"problem": "P1"}, "row 5, column problem: a duplicate answer: .* in row 4"),
     ],
 )
@@ -105,7 +106,7 @@ def test_draws_join_however_the_id_is_composed(plain):
 
 def test_a_repeated_problem_is_joined_on_trial():
     choices = (
-        "participant,mode,problem,trial,choice,a_x1,b_x1\ns,experience,p,1,A,1,2\ns,experience,p,2,B,1,2\n"
+        "participant,mode,problem,trial,choice,a_x1,b_x1\ns,experience,p,1,A,1,2\ns,experience,p,2.0,B,1,2\n"
     )
     draws = "participant,problem,trial,draw,option,outcome\ns,p,2,1,B,2\ns,p,1,1,A,1\ns,p,2,2,B,2\n"
     assert read(choices, draws).counts[:, :, 0].tolist() == [[1, 0], [0, 2]]

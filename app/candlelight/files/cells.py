@@ -13,7 +13,9 @@ from candlelight.core.choices import Bools, Floats
 
 
 def folded(text: str) -> str:
-    """The same for spellings that differ only in letter case, or in how Unicode composes a letter."""
+    """The same for spellings that differ in letter case, in Unicode form, or as 3 and 3.0 do."""
+    if text.endswith(".0") and text[:-2].isdigit():  # pandas saves a column with gaps as floats
+        return text[:-2]
     return unicodedata.normalize("NFKC", text).casefold()
 
 

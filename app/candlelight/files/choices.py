@@ -23,7 +23,7 @@ def read_choices(
     if not len(table):
         raise NotEnoughData(f"{table.name} has a header and no choices.")
     study, problem = table.labels("study"), table.labels("problem")
-    participant = people(table.labels("participant"), study)
+    participant = people(table, study)
     mode = table.one_of("mode", ("description", "experience"))
     chose_a = table.one_of("choice", ("A", "B")).equals("A")
     disclosed = table.one_of("disclosed", ("", "nothing", "number", "list"))

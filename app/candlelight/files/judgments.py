@@ -21,7 +21,7 @@ def read_judgments(source: Source, *, columns: Mapping[str, str] | None = None) 
     table = read_table(source, JUDGMENTS, columns=columns)
     if not len(table):
         raise NotEnoughData(f"{table.name} has a header and no judgments.")
-    participant = people(table.labels("participant"), table.labels("study"))
+    participant = people(table, table.labels("study"))
     scenario = table.labels("scenario")
     condition = table.one_of("condition", ("experimental", "control"))
     control = condition.equals("control")

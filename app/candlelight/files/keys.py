@@ -29,8 +29,9 @@ def refuse_repeats(table: Table, key: Ints, column: str, cause: Callable[[int], 
         table.refuse_any(repeated, column, lambda row: cause(int(table.row_numbers[earlier[row]])))
 
 
-def people(ids: Labels, study: Labels) -> Labels:
+def people(table: Table, study: Labels) -> Labels:
     """Studies number their own participants, so one id in two is two people: `7 (exp1)`, `7 (exp2)`."""
+    ids = table.labels("participant")
     if len(study.names) == 1:
         return ids
     pairs, codes = np.unique(ids.codes * len(study.names) + study.codes, return_inverse=True)
@@ -38,6 +39,8 @@ def people(ids: Labels, study: Labels) -> Labels:
         return ids
     id_codes, study_codes = np.divmod(pairs, len(study.names))
     shared = np.bincount(id_codes) > 1
+    cause = "names no study, while other rows of this participant do"
+    table.refuse_any(study.equals("") & shared[ids.codes], "study", cause)
     names = (
         f"{ids.names[who]} ({study.names[where]})" if shared[who] else ids.names[who]
         for who, where in zip(id_codes.tolist(), study_codes.tolist(), strict=True)

@@ -39,7 +39,7 @@ def _read_side(
         impossible = (p[slot] == 0) & (n[slot] > 0)
         table.refuse_any(impossible, f"{side}_p{number}", "is the probability of an outcome that was drawn")
     listed = ~np.isnan(x)
-    table.refuse_any(~listed.any(0), f"{side}_x1", lambda row: f"option {side.upper()} has no outcome")
+    table.refuse_any(listed.sum(0) == 0, f"{side}_x1", lambda row: f"option {side.upper()} has no outcome")
     stated = ~sampled | (listed & ~np.isnan(p)).any(0)
     for slot, number in enumerate(numbers):
         cause = "needs its outcome's probability; only under experience may an option have none at all"
@@ -82,15 +82,13 @@ def read_options(table: Table, sampled: Bools) -> Options:
     slots = max(map(len, sides.values()))
     require_within(table.name, slots, MAX_OUTCOMES, "outcomes in an option")
     require_within(table.name, 6 * slots * len(table), MAX_CELLS, "cells for outcomes")
-    shape = (len(table), 2, slots)
-    options = Options(np.full(shape, np.nan), np.zeros(shape), np.zeros(shape))
+    # Rows come last while reading, so that each column is one stretch of memory.
+    shape = (2, slots, len(table))
+    arrays = [np.full(shape, np.nan), np.zeros(shape), np.zeros(shape)]
     for option, (side, numbers) in enumerate(sides.items()):
-        x, p, n = np.empty((3, len(numbers), len(table)))
-        _read_side(table, side, numbers, sampled, x, p, n)
-        _best_first(x, p, n)
-        for whole, part in zip(options, (x, p, n), strict=True):
-            for slot, values in enumerate(part):
-                whole[:, option, slot] = values
-    while slots > 1 and np.isnan(options.outcomes[:, :, slots - 1]).all():
+        _read_side(table, side, numbers, sampled, *(values[option, : len(numbers)] for values in arrays))
+        _best_first(*(values[option] for values in arrays))
+    while np.isnan(arrays[0][:, slots - 1]).all() and slots > 1:
         slots -= 1
-    return Options(*(np.ascontiguousarray(values[:, :, :slots]) for values in options))
+    # Popping frees each array as soon as it has been turned.
+    return Options(*(np.ascontiguousarray(arrays.pop(0)[:, :slots].transpose(2, 0, 1)) for _ in range(3)))

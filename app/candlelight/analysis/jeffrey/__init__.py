@@ -43,7 +43,7 @@ def analyse(
     groups, unfinished, experimental = [], {}, {}
     for scenario in judgments.scenario.present():
         everyone = tabulate(judgments.where(judgments.scenario.equals(scenario)))
-        finished = ~np.isnan(everyone.values[:, 1]).all(axis=1)
+        finished = np.count_nonzero(~np.isnan(everyone.values[:, 1]), axis=1) > 0
         if not finished.all():
             unfinished[scenario] = int((~finished).sum())
         answers = everyone.where(finished)

@@ -24,7 +24,7 @@ def open_package(name: str, data: bytes, package: str, headings_only: bool) -> G
 
     read = pyreadstat.read_sav if package == "SPSS" else pyreadstat.read_dta
     frame, about = read(io.BytesIO(data), metadataonly=True, output_format="polars")
-    require_shape(name, about.number_rows or 0, about.number_columns)
+    require_shape(name, about.number_rows or 0, len(about.column_names))
     if not headings_only:
         frame, about = read(io.BytesIO(data), output_format="polars")
     stored = polars_grid(name, frame)

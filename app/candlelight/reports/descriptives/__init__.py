@@ -142,7 +142,7 @@ def _sampling(results: Descriptives, shown: list[Row], listed: dict[str, list[Ro
 
 def _lines(rows: list[Row], *, per_arm: bool) -> list[dict[str, Any]]:
     """A panel per type of problem and a line per measure; or, per arm, a panel per measure."""
-    lines = []
+    lines: list[dict[str, Any]] = []
     for label, mode, measure in PLOTTED:
         for row in rows:
             found = row.measures.get(measure)

@@ -53,13 +53,12 @@ def long(
 ) -> Table:
     """A line per group and measure."""
     medians = any(measure in AMOUNTS for measure in measures)
-    lines: list[list[Cell]] = [
-        [group_label(row), label, found.n, _cell(measure, found.mean, found)]
-        + ([_cell(measure, found.median)] if medians else [])
-        for row in rows
-        for measure, label in measures.items()
-        if (found := row.measures.get(measure)) and found.mean is not None
-    ]
+    lines: list[list[Cell]] = []
+    for row in rows:
+        for measure, label in measures.items():
+            if (found := row.measures.get(measure)) and found.mean is not None:
+                median = [_cell(measure, found.median)] if medians else []
+                lines.append([group_label(row), label, found.n, _cell(measure, found.mean, found), *median])
     labels = ["Problems", "Measure", "Choices", *(("Mean", "Median") if medians else ("Share",))]
     columns = [Column(label=label) for label in labels]
     return Table(
