@@ -12,16 +12,9 @@ from ruamel.yaml import YAML
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from candlelight.core.errors import InvalidInput
-from candlelight.design.document import Document, Place, StudyFileError
+from candlelight.design.document import Document, Place, StudyFileError, place_name
 
 Plain = str | list[Any] | dict[str, Any]
-
-
-def place_name(place: Place) -> str:
-    """As a `Mistake` names it."""
-    return "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place).removeprefix(
-        "."
-    )
 
 
 def as_typed(value: object) -> Any:

@@ -28,7 +28,7 @@ def reference(request: Request, db: Db, base_url: BaseUrl) -> Response:
         identified(request, db)
     document = request.app.openapi()
     groups: defaultdict[str, list[Any]] = defaultdict(list, {tag: [] for tag in _FIRST})
-    for path, operations in document["paths"].items():
+    for path, operations in sorted(document["paths"].items()):
         for method, operation in operations.items():
             groups[operation.get("tags", ["Other"])[0]].append(
                 (method, path.removeprefix("/api/v1"), operation)

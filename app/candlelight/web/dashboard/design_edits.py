@@ -4,7 +4,7 @@ from starlette.datastructures import FormData
 
 from candlelight.core.errors import InvalidInput
 from candlelight.design import StudyFileError, editing
-from candlelight.design.document import Document
+from candlelight.design.document import Document, place_name
 from candlelight.design.editing import Plain
 from candlelight.web.dashboard.design_form import Part
 
@@ -33,7 +33,7 @@ def with_button(source: str, form: Part, sent: FormData) -> tuple[str, str]:
     part = next((part for part in form.walk() if part.key == key and part.place), None)
     if part is None:
         raise InvalidInput("The form does not fit the study file. Reload it.")
-    parent = editing.place_name(part.place[:-1])
+    parent = place_name(part.place[:-1])
     if verb == "remove":
         return editing.put(source, part.place, None), parent
     if verb == "up":
@@ -47,9 +47,7 @@ def with_button(source: str, form: Part, sent: FormData) -> tuple[str, str]:
         place = (*part.place, chosen)
     else:
         raise InvalidInput(f"Give the addition to “{part.label}” a name of its own.")
-    return editing.put(source, place, part.additions.get("", part.additions.get(chosen))), editing.place_name(
-        place
-    )
+    return editing.put(source, place, part.additions.get("", part.additions.get(chosen))), place_name(place)
 
 
 def _value(part: Part, texts: list[str]) -> Plain | None:

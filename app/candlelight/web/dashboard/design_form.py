@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from candlelight import design
-from candlelight.design.document import Document, Place
-from candlelight.design.editing import Plain, on_one_line, place_name, value_at
+from candlelight.core.errors import InvalidInput
+from candlelight.design.document import Document, Place, place_name
+from candlelight.design.editing import Plain, on_one_line, value_at
+from candlelight.design.explanation import variants
 from candlelight.tasks.base import Json
 
 Control = Literal[
@@ -97,10 +99,14 @@ class Part:
         return " · ".join(filter(None, [*words, arms and f"for {', '.join(arms)}"]))
 
     @property
+    def nested(self) -> bool:
+        return self.control in ("group", "list", "absent", "long")
+
+    @property
     def folded(self) -> bool:
         """Blocks, the items of their lists, and rarely needed groups."""
         is_item = isinstance(self.place[-1], int) and self.place[0] == "blocks"
-        return is_item or (self.control in ("group", "list") and not self.removable and not self.value)
+        return is_item or (self.nested and not self.removable and not self.value)
 
     def holds(self, *keys: str) -> bool:
         return any(f"{key}.".startswith((f"{self.key}.", f"{self.key}[")) for key in keys)
@@ -116,6 +122,14 @@ class Part:
 
 def build(source: str, files: Sequence[str]) -> Part:
     data = Document(source).data
+    try:
+        return _whole(data, files)
+    except (AttributeError, KeyError, TypeError):
+        # The form's own edits keep a valid file's shape, whatever they do to its values.
+        raise InvalidInput("The form does not fit the study file. Reload it.") from None
+
+
+def _whole(data: Json, files: Sequence[str]) -> Part:
     arms = [value_at(arm, ("name",)) for arm in data.get("arms") or [{"name": "main"}]]
     sets = list(data.get("problems") or ())
     offered = {
@@ -140,22 +154,17 @@ def placed(form: Part, mistakes: Sequence[design.Mistake]) -> dict[str, str]:
     return messages
 
 
-def _variants(node: Json) -> list[Json]:
-    if "$ref" in node:
-        return [design.schema()["$defs"][node["$ref"].rpartition("/")[2]]]
-    branches = node.get("anyOf")
-    if branches is None:
-        return [] if node.get("type") == "null" else [node]
-    return [variant for branch in branches for variant in _variants(branch)]
+def _shapes(node: Json) -> list[Json]:
+    return [shape for shape in variants(node) if shape.get("type") != "null"]
 
 
 def _part(node: Json, place: Place, value: Any, offered: Mapping[str, list[str]]) -> Part:
     if "discriminator" in node:
         node = {"$ref": node["discriminator"]["mapping"][value["type"]]}
-    variants = _variants(node)
+    shapes = _shapes(node)
     # Where one item or a list of them is allowed, the form follows the file.
     shape = next(
-        (each for each in variants if (each.get("type") == "array") == isinstance(value, list)), variants[0]
+        (each for each in shapes if (each.get("type") == "array") == isinstance(value, list)), shapes[0]
     )
     default = node.get("default")
     part = Part(
@@ -170,10 +179,10 @@ def _part(node: Json, place: Place, value: Any, offered: Mapping[str, list[str]]
         else:
             part.optional = part.removable = "default" in node and default is None
             _fill_group(part, shape, offered)
-    elif any(each.get("type") == "array" and "prefixItems" in each["items"] for each in variants):
+    elif any(each.get("type") == "array" and "prefixItems" in each["items"] for each in shapes):
         part.control = "yaml"
     elif shape.get("type") == "array":
-        _fill_list(part, shape["items"], options, offered)
+        _fill_list(part, shape["items"], default, options, offered)
     elif "enum" in shape or options is not None:
         part.control, part.options = "choice", _including(shape.get("enum", options), [value])
     elif shape.get("type") == "boolean":
@@ -198,10 +207,13 @@ def _fill_group(group: Part, shape: Json, offered: Mapping[str, list[str]]) -> N
     _fill_items(group, node, list(values.items()), offered)
 
 
-def _fill_list(part: Part, node: Json, options: list[str] | None, offered: Mapping[str, list[str]]) -> None:
-    shape = node if "discriminator" in node else _variants(node)[0]
+def _fill_list(
+    part: Part, node: Json, default: object, options: list[str] | None, offered: Mapping[str, list[str]]
+) -> None:
+    shape = node if "discriminator" in node else _shapes(node)[0]
     if "enum" in shape or options is not None:
         part.control, part.options = "choices", _including(shape.get("enum", options), part.value or [])
+        part.value = part.value or default
     elif "discriminator" in shape or shape.get("type") == "object":
         part.control = "list"
         _fill_items(part, node, list(enumerate(part.value or ())), offered)
@@ -218,7 +230,7 @@ def _fill_items(
     if "discriminator" in node:
         parent.additions = {kind: {"type": kind} for kind in node["discriminator"]["mapping"]}
     else:
-        parent.additions = {"": {} if _variants(node)[0].get("type") == "object" else ""}
+        parent.additions = {"": {} if _shapes(node)[0].get("type") == "object" else ""}
     for name, value in items:
         parent.parts.append(part := _part(node, (*parent.place, name), value, offered))
         part.removable = True
