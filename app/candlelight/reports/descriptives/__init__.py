@@ -165,9 +165,9 @@ def _choice_sentences(results: Descriptives) -> list[str]:
         )
     for row in results.types.rows():
         shares = {mode: _percent(row, f"underweighting_{mode}") for mode in ("experience", "description")}
-        if told := " and ".join(f"{share} from {mode}" for mode, share in shares.items() if share):
+        if told := " and ".join(f"{share} of choices from {mode}" for mode, share in shares.items() if share):
             gap = row.measures["underweighting_gap"]
-            text = f"In {row.key['type']} problems, choices were as if the rare outcome was underweighted"
+            text = f"In {row.key['type']} problems, people chose as if underweighting the rare outcome"
             text += f" in {told}"
             if gap.mean is not None:
                 text += f": a gap of {_points(gap.mean)} points"

@@ -18,7 +18,11 @@ def per_group(groups: list[Group], sentence: Callable[[Group], str]) -> str:
 
 
 def evidence(test: Comparison) -> str:
-    return f"test not defined: {test.not_defined}" if test.p is None else p_value(test.p)
+    if test.p is None:
+        return f"test not defined: {test.not_defined}"
+    if test.wilcoxon_p is not None and (test.wilcoxon_p < LEVEL) != (test.p < LEVEL):
+        return f"{p_value(test.p)} by the t test, but {p_value(test.wilcoxon_p)} by Wilcoxon's"
+    return p_value(test.p)
 
 
 def relation(test: Comparison) -> str:
@@ -41,7 +45,7 @@ def manipulation(group: Group) -> str:
     cell = group.answers.cells[0]
     if cell not in group.estimates or not (test := group.estimates[cell].shift).first.n:
         return ""
-    before, after = (number(each.mean, digits=2) for each in (test.first, test.second))
+    before, after = (number(each.mean, "general", 2) for each in (test.first, test.second))
     return f"the mean Pr({cell}) was {before} before the experience and {after} after it ({evidence(test)})"
 
 
@@ -52,7 +56,7 @@ def controls(groups: list[Group]) -> str:
         return ""
     return (
         f"Second estimates differed from the controls' in {sum(reliable)} of "
-        f"{count(len(reliable), 'comparison')}, where chance would give {LEVEL * len(reliable):.1f}."
+        f"{count(len(reliable), 'comparison')}, with {LEVEL * len(reliable):.1f} expected by chance."
     )
 
 

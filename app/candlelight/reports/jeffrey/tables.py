@@ -158,6 +158,9 @@ def tests(
     columns: list[str | Column] = ["Group", "Comparison", "n", "Difference", Column(label="t", digits=2)]
     columns += ["df", "p", "Wilcoxon p", "Welch p", "Effect size d"]
     notes = ["Brackets hold 95% intervals. * p < .05, ** p < .01, *** p < .001, two-sided and uncorrected."]
+    if len(compared := {str(row[1]) for row in rows}) == 1:  # said once, it leaves room for the numbers
+        notes.insert(0, f"Each row tests: {compared.pop()}.")
+        rows = [[row[0], None, *row[2:]] for row in rows]
     return _table(name, title, columns, rows, notes=notes, folded=folded)
 
 
