@@ -6,11 +6,11 @@ export const trialLabel = (trial) => say(trial.practice ? "trial_practice" : "tr
 
 export const optionName = (side) => say(["option_left", "option_right"][side]);
 
-/** Calls `press(side)` for the left and right arrow keys, while the focus is on the screen of `options`. */
+/** Calls `press(side)` for the left and right arrow keys, as long as `options` is on the page. */
 export function onArrow(options, press) {
-  options.closest("section").onkeydown = (event) => {
+  document.onkeydown = (event) => {
     const side = ["ArrowLeft", "ArrowRight"].indexOf(event.key);
-    if (side >= 0 && !(event.altKey || event.ctrlKey || event.metaKey)) press(side);
+    if (side >= 0 && options.isConnected && !(event.altKey || event.ctrlKey || event.metaKey)) press(side);
   };
 }
 

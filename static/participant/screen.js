@@ -68,6 +68,9 @@ export const nextFrame = () => new Promise(requestAnimationFrame);
 
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
+/** After waiting this long for the server, a person may no longer be looking at the screen. */
+export const LOOKED_AWAY_MS = 2_000;
+
 /** Waits `ms` from the next frame. A hidden tab has no frames, so nothing timed starts unseen. */
 export const pause = (ms) => nextFrame().then(() => sleep(ms));
 
@@ -98,5 +101,5 @@ function guardKey(event) {
 }
 
 main.addEventListener("click", guardClick, { capture: true });
-main.addEventListener("keydown", guardKey, { capture: true });
+document.addEventListener("keydown", guardKey, { capture: true });
 main.addEventListener("submit", (event) => event.preventDefault());

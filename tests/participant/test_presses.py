@@ -45,7 +45,8 @@ def test_a_double_click_chooses_once(lab, page, gap_ms):
     # Both presses are timed inside the page, where a busy machine cannot pull them apart.
     page.evaluate(
         """async (gap) => {
-          const click = (detail) => document.querySelector(".option").dispatchEvent(new MouseEvent("click", { detail }));
+          const click = (detail) =>
+            document.querySelector(".option").dispatchEvent(new MouseEvent("click", { detail }));
           click(1);
           await new Promise((resolve) => setTimeout(resolve, gap));
           click(2);
@@ -60,7 +61,8 @@ def test_equal_outcomes_are_shown_as_two_each_for_the_set_time(lab, page):
     person = Participant(page, draws=0).open(link).advance_to("sampling")
     person.part("slot").first.evaluate("""(slot) => {
       window.changes = [];
-      new MutationObserver(() => changes.push([slot.textContent, performance.now()])).observe(slot, { childList: true });
+      const note = () => changes.push([slot.textContent, performance.now()]);
+      new MutationObserver(note).observe(slot, { childList: true });
       window.hammer = setInterval(() => changes.length < 6 && slot.click(), 5);
     }""")
     while len(changes := page.evaluate("changes")) < 6:

@@ -6,8 +6,9 @@ from playwright.sync_api import expect
 from candlelight.design.strings import standard_strings
 from support.participant import Participant
 
-SCENARIO = """{type: scenario, name: sky, control_arms: [all], text: It is morning., evidence: {text: It darkens.},
-  questions: {G: "Rain?", B: "Cloud?", "G|B": "Rain if cloud?", "G|~B": "Rain if none?"}}"""
+SCENARIO = """{type: scenario, name: sky, control_arms: [all], text: It is morning.,
+  evidence: {text: It darkens.},
+  event: it rains, partition: [it is cloudy, it is clear]}"""
 
 # One reading is taken. Of two, the participant must pick.
 READINGS = {

@@ -2,12 +2,11 @@ import io
 import struct
 import zlib
 
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from candlelight.services import runs
 from support.lab import CARDS
-from support.participant import Participant
+from support.participant import Participant, assert_accessible
 
 LONG_LOOK = CARDS.replace("duration_ms: 400", "duration_ms: 60000")
 
@@ -56,7 +55,7 @@ def test_the_room_is_dark_the_colour_exact_and_a_reload_gives_no_second_look(lab
     page.evaluate("document.getAnimations().forEach((animation) => animation.cancel())")
     assert pixel(page, 400, 310) == reply.value.json()["view"]["stimulus"]["colour"]
     assert {pixel(page, 2, 2), pixel(page, 797, 597)} == {"#000000"}
-    assert Axe().run(page).violations_count == 0
+    assert_accessible(page)
 
     replies = []
     page.on("response", lambda response: "/run/" in response.url and replies.append(response))
@@ -89,7 +88,7 @@ def test_a_picture_as_evidence(lab, page):
     picture = page.screenshot(clip={"x": 0, "y": 0, "width": 40, "height": 30})
     scenario = """{type: scenario, name: sky, control_arms: [all], text: It is morning.,
       evidence: {image: sky.png, alt: A pale sky, duration_ms: 1000},
-      questions: {G: "Rain?", B: "Cloud?", "G|B": "Rain if cloud?", "G|~B": "Rain if none?"}}"""
+      event: it rains, partition: [it is cloudy, it is clear]}"""
     person = ready(page, lab.study(scenario, files={"sky.png": picture}))
     person.part("next").click()
     assert page.wait_for_selector("img[alt='A pale sky']").evaluate("image => image.naturalWidth") == 40
@@ -101,7 +100,7 @@ def test_with_real_cards_the_page_follows_the_experimenter(lab, page):
     link = lab.study("{type: cards, control_arms: [all], real_cards: true}")
     person = Participant(page).open(link).advance_to("wait")
     assert page.locator("main button").count() == 0
-    assert Axe().run(page).violations_count == 0
+    assert_accessible(page)
 
     for released in (1, 2):
         run = lab.run(person)

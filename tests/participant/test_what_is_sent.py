@@ -34,8 +34,8 @@ NEVER += ["731947", "73.19", "268052", "26.8", "987654", "987,654"]
 VIEW_FIELDS = {
     "instructions": "title html",
     "quiz": "title instructions_html questions text options tries_left wrong",
-    "sampling": "phase trial number count practice rule outcome_ms options drawn can_draw needed possible_count"
-    " possible history remaining can_choose last side amount cost",
+    "sampling": "phase trial number count practice rule outcome_ms options drawn can_draw needed"
+    " possible_count possible history remaining can_choose last side amount cost",
     "deck": "html cards colour picture label card_ms drawn_html",
     "viewing": "phase html duration_ms stimulus type colour surround",
     "judgment": "question context_html number count",

@@ -1,10 +1,9 @@
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 
 from candlelight import design
 from candlelight.services.history import histories
 from support.lab import EVERYTHING, PHONE, RIGHT_ANSWERS
-from support.participant import Participant, complete
+from support.participant import Participant, assert_accessible, complete
 
 SCREENS = {"consent", "instructions", "quiz", "description", "sampling", "final-choice", "estimate"}
 SCREENS |= {"deck", "deck-drawn", "viewing", "judgment", "question", "ending"}
@@ -54,9 +53,7 @@ def test_every_kind_of_step_is_usable_and_accessible(lab, new_page, by, device):
         form = page.evaluate("[...document.querySelectorAll('main *:not([hidden])')].map((e) => e.tagName)")
         if by == "touch" and (person.screen, *set(form), person.part("icons").count()) not in audited:
             audited.add((person.screen, *set(form), person.part("icons").count()))
-            page.evaluate("document.getAnimations().forEach((animation) => animation.cancel())")
-            results = Axe().run(page)
-            assert results.violations_count == 0, results.generate_report()
+            assert_accessible(page)
 
     loads = []
     page.on("load", loads.append)

@@ -9,11 +9,16 @@ For finer control: `Participant(page).open(link)`, then `.step()`, `.advance_to(
 import random
 import time
 
+from axe_playwright_python.sync_playwright import Axe
+
 PATIENCE_S = 90
 
 _SETTLED = """(patience) => new Promise((resolve, reject) => {
   const main = document.querySelector("main");
-  const watcher = new MutationObserver(check);
+  // A step may let go and take hold again within one task, so the check waits for the next.
+  const { port1, port2 } = new MessageChannel();
+  port2.onmessage = check;
+  const watcher = new MutationObserver(() => port1.postMessage(null));
   const deadline = AbortSignal.timeout(patience);
   deadline.onabort = () => reject(new Error(`Still busy on ${main.dataset.screen}`));
   function check() {
@@ -225,3 +230,10 @@ class Participant:
 def complete(page, link, *, reload_midway=False, **manner):
     """Plays a study from its link to its ending. `manner` is as for `Participant`."""
     return Participant(page, **manner).open(link).finish(reload_midway=reload_midway)
+
+
+def assert_accessible(page):
+    # Text caught while it fades in would count as too pale.
+    page.evaluate("document.getAnimations().forEach((animation) => animation.cancel())")
+    results = Axe().run(page)
+    assert results.violations_count == 0, results.generate_report()

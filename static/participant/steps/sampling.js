@@ -1,10 +1,9 @@
 import { offerChoice, onArrow, optionName, trialLabel } from "../options.js";
 import { askProbability } from "../probability-form.js";
-import { announce, copy, element, hold, pause, present, startClock, write } from "../screen.js";
+import { LOOKED_AWAY_MS, announce, copy, element, hold, pause, present, startClock, write } from "../screen.js";
 import { say } from "../study.js";
 
 const BLANK_MS = 80; // between two outcomes, so that equal ones are seen to be two
-const LOOKED_AWAY_MS = 2_000; // after so long a wait, an outcome may come and go unseen
 
 export function show(view, run) {
   if (view.phase === "estimate") estimate(view, run);

@@ -1,4 +1,4 @@
-import { announce, copy, elapsed, element, hold, nextFrame, pause, present } from "../screen.js";
+import { LOOKED_AWAY_MS, announce, copy, elapsed, element, hold, nextFrame, pause, present } from "../screen.js";
 
 const DARKEN_MS = 2_500; // the lights go down, and the eyes get used to it
 const AFTER_MS = 700; // darkness again, so that a bright page does not wipe out the impression
@@ -16,13 +16,18 @@ export function show(view, run) {
 
 async function look(run) {
   const rtMs = elapsed();
-  const { room } = present("viewing-room");
+  const { room, cue } = present("viewing-room");
   // The look is asked for only once the room is dark and in view, so a reload until then does not use it up.
   await pause(DARKEN_MS);
   await nextFrame();
+  const asked = performance.now();
   const view = await run.act({ type: "look" }, { repeatable: false, rtMs });
   if (!view) return;
   if (view.phase !== "showing") return show(view, run);
+  if (performance.now() - asked > LOOKED_AWAY_MS) {
+    room.append(cue); // which plays its animation again
+    await pause(DARKEN_MS);
+  }
 
   const seen = await flash(room, await build(view.stimulus), view.duration_ms);
   await run.act({ type: "seen", ...seen }, { linger: pause(AFTER_MS) });

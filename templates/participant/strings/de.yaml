@@ -92,7 +92,7 @@ estimate_right: Wie wahrscheinlich ist es, dass die rechte Option {amount} ergib
 # Probability answers. The last three lines are the words that an entry may use, separated by commas.
 judgment_number: Frage {number} von {count}
 judgment_context: Die Situation
-probability_help: Geben Sie eine Prozentzahl von 0 bis 100 ein. Sie können auch „… von …“ oder einen Bruch schreiben.
+probability_help: Geben Sie eine Prozentzahl von 0 bis 100, einen Bruch oder „… von …“ ein.
 probability_exact: "{percent}, also {part} von {whole}"
 probability_rounded: "{percent}, also etwa {part} von {whole}"
 probability_impossible: "{percent}: unmöglich"

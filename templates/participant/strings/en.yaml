@@ -92,7 +92,7 @@ estimate_right: How likely is the right option to give {amount}?
 # Probability answers. The last three lines are the words that an entry may use, separated by commas.
 judgment_number: Question {number} of {count}
 judgment_context: The situation
-probability_help: Type a percentage from 0 to 100. You can also write a chance as “… in …” or as a fraction.
+probability_help: Type a percentage from 0 to 100, a fraction, or “… in …”.
 probability_exact: "{percent}, or {part} in {whole}"
 probability_rounded: "{percent}, or about {part} in {whole}"
 probability_impossible: "{percent}: impossible"
@@ -100,7 +100,7 @@ probability_certain: "{percent}: certain"
 probability_reading: "Your answer: {reading}"
 probability_which: Which do you mean?
 probability_pick: Please select what you mean.
-probability_unreadable: Please type a percentage, a fraction, or a chance written as “… in …”.
+probability_unreadable: Please type a percentage, a fraction, or “… in …”.
 probability_range: A probability lies between 0% and 100%.
 probability_in_words: in, out of, of
 probability_one_words: one, a
