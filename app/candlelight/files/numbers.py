@@ -67,8 +67,8 @@ def _digits(text: str, marks: Readings) -> str:
     if re.match(TWO_READINGS, text) and text[-4] in ".,":
         if text[-4] not in marks:
             raise ValueError(
-                f"could be {text.replace(',', '.')} or {re.sub('[.,]', '', text)}, as the file has no one "
-                "decimal mark. Save it without thousands separators, or add a decimal place"
+                f"could be {text.replace(',', '.')} or {re.sub('[.,]', '', text)}, and nothing settles "
+                "which. Save it without thousands separators, or add a decimal place"
             )
         text = text[:-4] + marks[text[-4]] + text[-3:]
     elif grouped := GROUPED.fullmatch(text):
