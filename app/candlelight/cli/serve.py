@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from contextlib import nullcontext
+from contextlib import ExitStack, closing, nullcontext
 from typing import Annotated
 
 import typer
@@ -47,28 +47,31 @@ def demo(port: Port = 8000, analysis: Analysis = True) -> None:
     """Try the built-in studies, filled with simulated participants, on a throwaway database."""
     from candlelight import design
     from candlelight.db.migrate import open_database
-    from candlelight.services import accounts, bots, site, studies
+    from candlelight.services import accounts, bots, results, studies
     from candlelight.services.access import OPERATOR
     from candlelight.web import server
 
     listener, address = server.listen("127.0.0.1", port)
-    with tempfile.TemporaryDirectory(prefix="candlelight-demo-") as folder:
+    with tempfile.TemporaryDirectory(prefix="candlelight-demo-") as folder, ExitStack() as running:
         # Inherited by the analysis service. A real installation's settings must not reach the demo.
         os.environ["CANDLELIGHT_DATABASE_URL"] = f"sqlite:///{folder}/demo.db"
         os.environ["CANDLELIGHT_BASE_URL"] = address
-        db = open_database()
-        site.announce(db, address)
+        os.environ.pop("CANDLELIGHT_CLUSTER", None)
+        db = running.enter_context(closing(open_database()))
+        if analysis:
+            running.enter_context(server.analysis_service())
         links = []
         for template, participants in DEMO_PARTICIPANTS.items():
             say(f"Simulating {participants} participants in {template} ...")
             study = studies.open_source(db, OPERATOR, design.templates()[template], {})
             bots.fill(db, study.slug, participants, seed=1)
+            results.headline(
+                db, OPERATOR, study.slug
+            )  # queues the report, so that it is ready when looked at
             links.append(f"  {template:<18} {studies.link(address, study.slug)}")
         print(f"\nSign in to the dashboard:\n  {accounts.demo_link(db, address)}\n")
         print("Take part yourself:", *links, sep="\n")
         print(
             "\nThe participants so far are simulated. Ctrl+C stops the demo and deletes its data.", flush=True
         )
-        db.close()
-        with server.analysis_service() if analysis else nullcontext():
-            server.run(listener)
+        server.run(listener)

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, bindparam, func, insert, select, update
 from candlelight.core.errors import CandlelightError, Conflict, NotFound
 from candlelight.core.secrets import digest
 from candlelight.db.schema import now
-from candlelight.db.tables.runs import events, identities, runs, visits
+from candlelight.db.tables.runs import events, identities, runs, steps, visits
 from candlelight.db.tables.studies import studies
 from candlelight.services import assignment, exclusions, settlement
 from candlelight.services.admission import admit
@@ -144,8 +144,8 @@ class _Batch:
                 self._touch(run)
         body = self._reply(run, message.page)
         if with_plan:
-            history = histories(self.connection, [run.id])[run.id]
-            body["plan"] = [step.model_dump(mode="json") for step, _ in history]
+            plan = select(steps.c.spec).where(steps.c.run_id == run.id).order_by(steps.c.position)
+            body["plan"] = self.connection.scalars(plan).all()
         return Reply(body)
 
     def act(self, run: Run, message: Act, *, by_experimenter: bool = False) -> Reply | Exception:

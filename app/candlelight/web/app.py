@@ -47,6 +47,7 @@ def create_app(db: Database, base_url: str) -> FastAPI:
         openapi_url="/api/v1/openapi.json",
         docs_url=None,
         redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False},  # it would record real addresses
         routes=list(ROUTES),  # first, since routes are tried in order and these are the busiest
     )
     app.state.db, app.state.base_url, app.state.root = db, base_url, root

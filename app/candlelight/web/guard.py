@@ -6,6 +6,7 @@ import time
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from candlelight.web.limits import limited
+from candlelight.web.participant.routes import ROUTES
 
 _POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
@@ -45,7 +46,8 @@ class Guard:
 
 def _log(scope: Scope, status: int, seconds: float) -> None:
     """Names the route's pattern: a real address can hold a secret or a recruiter's id."""
-    pattern = getattr(scope.get("route"), "path", "(no route)")
+    route = scope.get("route") or next((r for r in ROUTES if r.endpoint is scope.get("endpoint")), None)
+    pattern = getattr(route, "path", "(no route)")
     # Stored events are the record of answers, and polls would drown the rest.
     routine = status < 400 and (scope["method"] == "GET" or pattern.startswith("/run/"))
     if not routine or seconds > 1:

@@ -99,6 +99,7 @@ def application() -> FastAPI:
     db = open_database()
     app = create_app(db, base_url(db))
     gc.freeze()  # so that full collections do not pause to walk the libraries' objects
+    gc.set_threshold(20_000)  # a batch of requests is about that many objects, and all die with it
     return app
 
 
