@@ -19,7 +19,7 @@ from candlelight.rehearsal.replication import replicate
 from candlelight.rehearsal.script import Script
 from candlelight.services.executors import Pool
 
-TRIALS, CANDIDATES, RANDOM_SETS = 48, 1000, 20
+TRIALS, CANDIDATES, RANDOM_SETS = 48, 2000, 20
 TARGETS = ("gamma_gain", "gamma_loss", "c")
 LINEAR = {"alpha": 1, "lambda": 1, "delta_gain": 1, "delta_loss": 1, "gamma_gain": 1, "gamma_loss": 1}
 PEOPLE = {

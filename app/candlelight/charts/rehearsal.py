@@ -12,6 +12,7 @@ from candlelight.rehearsal.recovery import Recovery
 
 _FAINT = "#9a9184"
 _KINDS = {"Something to find": theme.BLUE, "Nothing to find": _FAINT}
+_SOLID_LEGEND = {"legend": {"symbolOpacity": 1}}
 _TARGETS = {"Estimates": theme.ORANGE, "Pooled target": theme.INK, "Median person": theme.BLUE}
 
 
@@ -29,7 +30,7 @@ def power_curves(powers: Mapping[str, Power], wanted: float, *, columns: int, wi
     )
     shared = {
         "x": x | {"axis": {"values": sizes, "labelOverlap": True}},
-        "color": theme.colours("kind", _KINDS),
+        "color": theme.colours("kind", _KINDS) | _SOLID_LEGEND,
     }
 
     def y(field: str) -> Spec:
@@ -44,7 +45,8 @@ def power_curves(powers: Mapping[str, Power], wanted: float, *, columns: int, wi
         theme.reference("y", wanted),
         theme.reference("y", LEVEL),
     ]
-    return theme.panels(rows, layers, by="panel", columns=columns, width=width, height=150)
+    spec = theme.panels(rows, layers, by="panel", columns=columns, width=width, height=130)
+    return spec | {"resolve": {"axis": {"x": "independent"}}}
 
 
 def estimates(recovery: Mapping[str, Recovery]) -> Spec:
@@ -62,7 +64,10 @@ def estimates(recovery: Mapping[str, Recovery]) -> Spec:
             "title": None,
         }
         x = theme.quantity(start, None, zero=False) | {"axis": {"tickCount": 3}}
-        return {"mark": mark, "encoding": {"x": x, "color": colour} | ({"x2": {"field": end}} if end else {})}
+        return {
+            "mark": mark,
+            "encoding": {"x": x, "color": colour | _SOLID_LEGEND} | ({"x2": {"field": end}} if end else {}),
+        }
 
     layers = [
         layer({"type": "rule", "strokeWidth": 2}, "Estimates", "q0", "q4"),

@@ -15,7 +15,7 @@ People = Annotated[
     typer.Option(
         "--people",
         metavar="NAME=VALUE",
-        help="Changes the study file's people: experience.gamma_gain=0.7, alpha=0.9, spread=0.3, prior=diffuse.",
+        help="Changes the simulated people: experience.gamma_gain=0.7, alpha=0.9, spread=0.3, prior=diffuse.",
     ),
 ]
 Pilot = Annotated[Path | None, typer.Option(help="A table of choices. The people are taken from its fit.")]
@@ -67,7 +67,7 @@ def choose_problems(
         str | None, typer.Option(help="A problem set of the file. By default one is generated.")
     ] = None,
     candidates: Annotated[
-        int | None, typer.Option(help="The size of a generated pool; 1,000 unless set.")
+        int | None, typer.Option(help="The size of a generated pool; 2,000 unless set.")
     ] = None,
     seed: Seed = None,
     people: People = None,

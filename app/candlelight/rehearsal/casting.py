@@ -48,6 +48,7 @@ def like_pilot(fits: Mapping[str, Any], median_draws: float | None) -> Changes:
     """People centred on a pilot's estimates. `fits` are the pooled ones of its report's data.
 
     An estimate without a standard error is no evidence, and is not taken; but for a `c` that rests at 0.
+    One that only one mode gives is carried to the other, with the default people's gap.
     """
     changes: Changes = {}
     for mode, fit in zip(MODES, (fits["description"], fits["experience"].get("carnap")), strict=True):
@@ -62,6 +63,11 @@ def like_pilot(fits: Mapping[str, Any], median_draws: float | None) -> Changes:
         raise NotEnoughData("The pilot has too few choices, or too few people, to estimate any parameter.")
     if "experience" in changes:
         changes["prior"] = "carnap"
+    usual = People().model_dump()
+    for known, other in (MODES, MODES[::-1]):
+        for name in [name for name in changes.get(known, {}) if name in usual[other]]:
+            carried = changes[known][name] * usual[other][name] / usual[known][name]
+            changes.setdefault(other, {}).setdefault(name, float(f"{carried:.4g}"))
     if median_draws:
         changes["draws"] = median_draws
     return changes

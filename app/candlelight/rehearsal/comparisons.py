@@ -26,7 +26,8 @@ def read_comparisons(judgments: Judgments, margin: float) -> dict[Test, Reading]
     for group in results.groups:
         prefix = "/".join(filter(None, [group.scenario, group.group]))
         for name, title, comparison, main, equivalence in _of_group(group):
-            test = Test(f"{prefix}/{name}", title, group.label, main=main)
+            # The paper's claim is that the two errors are alike, which only equivalence can show.
+            test = Test(f"{prefix}/{name}", title, group.label, main=main and "jeffrey_error" not in name)
             readings[test] = _read(comparison)
             if equivalence:
                 tost = Test(f"{test.name}/equivalence", f"{title}: equivalence", group.label, margin, main)

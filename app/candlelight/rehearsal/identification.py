@@ -9,7 +9,7 @@ import numpy as np
 from candlelight.analysis.twostage import MEANINGS
 from candlelight.analysis.twostage.estimation import prepare
 from candlelight.core.choices import Mode
-from candlelight.core.wording import count, listing
+from candlelight.core.wording import listing
 from candlelight.design import Design
 from candlelight.rehearsal.information import Survey
 from candlelight.rehearsal.script import Script
@@ -79,14 +79,15 @@ def _of_choices(script: Script, mode: Mode) -> Iterator[str]:
             "no problem sets a gain against a loss, so loss aversion (lambda) cannot be told from choosing "
             "more carefully among losses. Add problems with mixed options."
         )
+    problems = f"the {found.problems:,} problems" if found.problems > 1 else "a single problem"
     if blind := found.blind:
         yield (
-            f"the {count(found.problems, 'problem')} cannot identify {_named(blind)}: very different values "
+            f"{problems} cannot identify {_named(blind)}: very different values "
             f"predict the same choices, however many people take part. {_advice(script, mode, blind)}"
         )
     if weak := found.weak:
         yield (
-            f"the {count(found.problems, 'problem')} can barely identify {_named(weak)}: with "
+            f"{problems} can barely identify {_named(weak)}: with "
             f"{ASSUMED_PEOPLE} people choosing that way, the 95% interval would be too wide to say anything. "
             f"{_advice(script, mode, weak)}"
         )

@@ -55,7 +55,7 @@ def holds(test: Test, limit: Reading) -> bool:
     """Whether the large population clearly shows what the test looks for."""
     if test.margin is not None:
         return abs(limit.difference) + _CLEAR * limit.se < test.margin
-    return abs(limit.difference) > _CLEAR * limit.se + 1e-4 if limit.se >= 0 else False
+    return abs(limit.difference) > _CLEAR * limit.se
 
 
 def measure(

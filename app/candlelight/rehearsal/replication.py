@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+import numpy as np
 from numpy.random import Generator
 
 from candlelight.analysis import twostage
 from candlelight.core.choices import Choices, Ints, Mode
-from candlelight.core.errors import NotEnoughData
+from candlelight.core.errors import InvalidInput, NotEnoughData
 from candlelight.rehearsal import simulation
 from candlelight.rehearsal.script import Script
 
@@ -49,7 +50,7 @@ def replicate(script: Script, cells: Ints, margin: float, rng: Generator, *, pri
 
 
 def population(script: Script, cells: Ints, margin: float, rng: Generator) -> Replication:
-    """What the analyses converge to. `cells` should be very large, and the errors are then Monte Carlo errors.
+    """What the analyses converge to. With very large `cells`, their errors are Monte Carlo errors.
 
     Each choice counts toward A by its chance, which has the same limit as drawing it, with less noise.
     """
@@ -57,6 +58,10 @@ def population(script: Script, cells: Ints, margin: float, rng: Generator) -> Re
     if script.trials:
         offers = simulation.offer(script, sample, rng)
         chances = sample.crowd.chance_of_a(offers.choices, offers.who)
+        if np.isnan(chances).any():
+            raise InvalidInput(
+                "Some of these people's utilities overflow. Lower their alpha or their spread."
+            )
         choices = replace(offers.choices, chose_a=chances)  # type: ignore[arg-type]
     return _analyse(script, sample, choices, margin, rng, priors=False)
 
@@ -80,21 +85,30 @@ def _analyse(
 
 
 def _fit(script: Script, choices: Choices, found: Replication, priors: bool) -> None:
-    fits, true_prior = {}, script.people.prior
+    fits = {}
     for mode in script.modes:
         rows = choices.where(choices.experience == (mode == "experience"))
         try:
-            fit = fits[mode] = twostage.fit(rows, mode=mode, prior=true_prior)
+            fit = fits[mode] = twostage.fit(rows, mode=mode, prior=script.people.prior)
         except NotEnoughData:
             found.flags.add((mode, NOT_FITTED))
             continue
         found.estimates[mode] = fit.parameters
         found.flags |= {(mode, flag.code) for flag in fit.flags}
         if priors and mode == "experience":
-            bics = {p: (fit if p == true_prior else twostage.fit(rows, prior=p)).bic for p in twostage.PRIORS}
-            found.best_prior = min(bics, key=bics.__getitem__)
+            found.best_prior = _best_prior(rows, fit)
     if len(fits) == 2:
         found.readings |= _gaps(twostage.gap_test(fits["description"], fits["experience"]))
+
+
+def _best_prior(choices: Choices, fit: twostage.Fit) -> str | None:
+    """Without a free c, a clean fit's estimates lie close enough to climb from, which spares a search."""
+    rivals = (
+        twostage.fit(choices, prior=prior, start=None if fit.flags or prior == "carnap" else fit.estimates)
+        for prior in twostage.PRIORS
+        if prior != fit.prior
+    )
+    return min([fit, *rivals], key=lambda each: each.bic).prior
 
 
 def _gaps(test: twostage.GapTest) -> Iterator[tuple[Test, Reading]]:

@@ -20,9 +20,9 @@ from candlelight.rehearsal.information import Survey
 from candlelight.rehearsal.pool import with_problems
 from candlelight.rehearsal.script import Script
 
-POPULATIONS = 24  # to choose by, and as many again to judge the choice by
-DOUBT = 0.25  # the standard deviation of the logarithms of their medians; half that for alpha
-_PEOPLE, _NUMBERS = 48, 250_000  # in each population, at most
+POPULATIONS = 40  # to choose by, and as many again to judge the choice by
+DOUBT = 0.4  # the standard deviation of the logarithms of their medians; half that for alpha
+_PEOPLE, _NUMBERS = 24, 250_000  # in each population, at most
 # The weight of all other parameters together, against 1 for the chosen ones. It keeps them estimable.
 _OTHERS = 0.15
 _SHORTLIST, _MOST_ROUNDS, _RANDOM_SETS = 12, 8, 200

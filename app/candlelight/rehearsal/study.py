@@ -27,9 +27,13 @@ MOST_PER_STUDY = 4_000_000
 MOST_IN_ALL = 2_000_000_000
 _PER_CHUNK = 150_000  # about a third of a second
 
-_OTHER_SIZES = (1 / 8, 1 / 4, 1 / 2, 2, 4)  # times the size asked for
-_SMALLEST = 10
-_POPULATION, _POPULATION_TIMES, _FORECAST = 20_000, 50, 2000  # people, but for the multiple
+# For the power curves: multiples of the size asked for, and their shares of its replications.
+_OTHER_SIZES = {1 / 4: 0.2, 1 / 2: 0.2, 2: 0.2, 4: 0.1}
+_SMALLEST, _FEWEST = 10, 50  # people, and replications
+_FORECAST = 2000  # people
+# The large population is at least 50 studies. Within these bounds it grows with the replications, so that
+# its own error stays below theirs.
+_POPULATION_TIMES, _POPULATION = 50, (2000, 20_000)
 
 # Streams of random numbers. A study's own starts at its size times `_PER_SIZE`.
 _FOR_POPULATION, _FOR_FORECAST, _FOR_RESAMPLING = range(3)
@@ -71,7 +75,8 @@ def rehearse(
     _check_size(script, participants, replications, each)
     most_times = int(MOST_PER_STUDY / each / participants)
 
-    times = min(max(_POPULATION_TIMES, math.ceil(_POPULATION / participants)), most_times)
+    enough = int(np.clip(participants * replications, *_POPULATION))
+    times = min(max(_POPULATION_TIMES, math.ceil(enough / participants)), most_times)
     progress("Simulating a large population", 0, 0)
     seen = cells * min(math.ceil(_FORECAST / participants), most_times)
     pooled = partial(population, script, cells * times, margin, generator(seed, _FOR_POPULATION))
@@ -79,9 +84,9 @@ def rehearse(
 
     counts = {participants: replications}
     if script.questions or len(script.modes) == 2:
-        sizes = (round(participants * factor) for factor in _OTHER_SIZES if factor <= most_times)
-        fewer = min(replications, max(50, replications // 5))
-        counts |= {size: fewer for size in sizes if size >= max(_SMALLEST, len(script.cells))}
+        for factor, share in _OTHER_SIZES.items():
+            if (size := round(participants * factor)) >= max(_SMALLEST, len(script.cells)):
+                counts[size] = min(replications, max(_FEWEST, round(share * replications)))
     chunks = list(_chunks(counts, each))
     work = partial(_replicate, script, participants, margin, seed)
     done = iter(spread_chunks(work, chunks, label="Simulating studies", progress=progress, executor=executor))

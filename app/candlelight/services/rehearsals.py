@@ -1,4 +1,4 @@
-"""What rehearsing a stored study needs beyond any other analysis: a pilot's people, and taking up problems."""
+"""What a stored study's rehearsals need beyond other analyses: a pilot's people, and taking up problems."""
 
 from typing import Any
 
@@ -39,7 +39,7 @@ def pilot(db: Database, actor: Actor, *, study: str | None = None, upload: int |
     data = orjson.loads(analyses.file(db, actor, found.latest.id, NUMBERS_FILE))
     if "two_stage" not in data:
         raise NotEnoughData("The pilot has no choices between options to fit.")
-    draws = data["descriptives"]["overall"]["measures"]["draws"]["median"]
+    draws = data["descriptives"]["overall"]["measures"].get("draws", {}).get("median")
     return Pilot(pilot=name, people=casting.like_pilot(data["two_stage"]["pooled"], draws))
 
 

@@ -34,7 +34,7 @@ class Choosing(Simulating):
         max_length=60,
     )
     candidates: int = Field(
-        1000, title="Candidates", description="The size of a generated pool.", ge=2, le=MAX_PROBLEMS
+        2000, title="Candidates", description="The size of a generated pool.", ge=2, le=MAX_PROBLEMS
     )
 
     @field_validator("parameters")

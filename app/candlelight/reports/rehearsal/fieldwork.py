@@ -84,8 +84,9 @@ def _spread(label: str, spread: Spread) -> list[Cell]:
 def _duration(forecast: Forecast, design: Design) -> Section:
     overall = forecast.all_minutes
     arms = listing(f"{each.quantiles[2]:.1f} in {arm}" for arm, each in list(forecast.minutes.items())[:6])
+    by_arm = f" ({arms})" if len(forecast.minutes) > 1 else ""
     summary = (
-        f"The median run takes {overall.quantiles[2]:.1f} minutes{f' ({arms})' if len(forecast.minutes) > 1 else ''}. "
+        f"The median run takes {overall.quantiles[2]:.1f} minutes{by_arm}. "
         f"Participants are told {design.minutes:g}, and {number(forecast.over_time_limit.mean, 'percent')} "
         f"would pass the time limit of {design.time_limit_minutes:g}."
     )
@@ -110,19 +111,18 @@ def _duration(forecast: Forecast, design: Design) -> Section:
         text="The pace of simulated people is assumed, not measured. Time a pilot before you set the fee.",
         tone="note",
     )
+    mean = Fact(
+        label="Mean duration",
+        value=f"{overall.mean:.0f} min",
+        detail=f"5% take over {overall.quantiles[4]:.0f}",
+    )
     return Section(
         name="duration",
         chapter=CHAPTER,
         title="Duration",
         summary=summary,
         blocks=[figure, table, caution],
-        headline=[
-            Fact(
-                label="Mean duration",
-                value=f"{overall.mean:.0f} min",
-                detail=f"5% take over {overall.quantiles[4]:.0f}",
-            )
-        ],
+        headline=[] if forecast.budget else [mean],
     )
 
 

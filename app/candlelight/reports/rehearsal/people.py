@@ -5,9 +5,11 @@ from candlelight.core.document import Block, Column, Section, Table, Text
 from candlelight.core.wording import number
 from candlelight.design import Design
 
-SIMULATED = (
-    "Nobody took part. These figures hold only as far as real people are like those described at the end."
-)
+SIMULATED = "Nobody took part. The figures hold only if real people are like the simulated ones."
+
+
+def prior_name(prior: str) -> str:
+    return "Carnap" if prior == "carnap" else prior
 
 
 def section(design: Design, pilot: str) -> Section:
@@ -23,7 +25,7 @@ def section(design: Design, pilot: str) -> Section:
     if design.problems:
         sentences.insert(
             0,
-            f"People follow the two-stage model with the {people.prior} prior, and differ by an SD of "
+            f"People follow the two-stage model with the {prior_name(people.prior)} prior, and differ by an SD of "
             f"{people.spread:g} in each parameter's logarithm (half that for α). Sampling freely, the median "
             f"person draws {people.draws:g} times.",
         )
@@ -46,7 +48,7 @@ def section(design: Design, pilot: str) -> Section:
     if pilot:
         note = (
             f"These values start from the pooled fit to the pilot “{pilot}”, whose amounts must be in this "
-            "study's unit. What it did not estimate, the spread included, is as in the study file. A small "
+            "study's unit. It does not give the spread, nor a gap unless it had both modes. A small "
             "pilot's gap is uncertain, so try a smaller one too."
         )
         blocks.append(Text(text=note, tone="note"))
@@ -57,5 +59,6 @@ def section(design: Design, pilot: str) -> Section:
         title="The simulated people",
         summary=summary,
         blocks=blocks,
+        left_out=["Simulated people who leave or fail a quiz, as real ones would be. No fit is left out."],
         methods=summary,
     )

@@ -48,7 +48,8 @@ def _gap(rehearsal: Rehearsal, powers: Sequence[Power]) -> Section:
     size, real = rehearsal.participants, [each for each in powers if each.real]
     if real:
         found = listing(f"{percent(each.points[size].power.share)} for {each.test.title}" for each in real)
-        summary = f"With {count(size, 'participant')}, the power to find the gap is {found}. {_enough(rehearsal, real)}"
+        summary = f"With {count(size, 'participant')}, the power to find the gap is {found}. "
+        summary += _enough(rehearsal, real)
     else:
         shares = [each.points[size].power.share for each in powers]
         summary = (
@@ -78,7 +79,7 @@ def _gap(rehearsal: Rehearsal, powers: Sequence[Power]) -> Section:
         Fact(
             label=f"Power for the gap in {each.test.title}", value=percent(point.share), detail=_error(point)
         )
-        for each in real[:3]
+        for each in real[:2]
         for point in [each.points[size].power]
     ]
     return Section(
@@ -135,8 +136,9 @@ def _jeffrey(rehearsal: Rehearsal, powers: Sequence[Power]) -> Section:
             ],
             notes=[
                 *_NOTES,
-                "Tests are t tests; the last column is the share for Wilcoxon's. An equivalence test rejects a "
-                f"difference of {rehearsal.margin:g} or more, so it has something to find when the true one is smaller.",
+                "Tests are t tests; the last column is the share for Wilcoxon's. An equivalence test has "
+                f"something to find when the true difference is within {rehearsal.margin:g}. No effect means "
+                f"none that shows among {rehearsal.population:,} simulated people.",
             ],
             grouped=True,
             folded=name == "other",
@@ -164,12 +166,12 @@ def _columns(rehearsal: Rehearsal, difference: str) -> list[Column]:
 def _cells(rehearsal: Rehearsal, each: Power) -> list[Cell]:
     point, needed = each.points[rehearsal.participants], each.needed
     if needed is None:
-        cell: Cell = None if each.real else "nothing to find"
+        cell: Cell = None if each.real else "no effect"
     elif needed.basis == "at most":
         cell = f"{needed.participants:,} or fewer"
     else:
-        ends = {"low": needed.low, "high": needed.high} if needed.high else {}
-        cell = Number(value=needed.participants, mark="†" * (needed.basis == "extrapolated"), **ends)  # type: ignore[arg-type]
+        mark, low = "†" * (needed.basis == "extrapolated"), needed.high and needed.low
+        cell = Number(value=needed.participants, low=low, high=needed.high, mark=mark)
     return [each.difference, interval(point.power), cell, point.undefined]
 
 
@@ -206,9 +208,10 @@ def _enough(rehearsal: Rehearsal, real: Sequence[Power]) -> str:
         return f"No number of participants was found that gives {wanted} power for {name}."
     needed = hardest.needed.participants
     roughly = "no more than" if hardest.needed.basis == "at most" else "about"
+    each, which = (" in each", f" The hardest is {name}.") if len(real) > 1 else ("", "")
     return (
-        f"For {wanted} power{' in each' if len(real) > 1 else ''}, {roughly} {needed:,} should start, so that "
-        f"{math.ceil(needed * rehearsal.finish):,} finish.{f' The hardest is {name}.' if len(real) > 1 else ''}"
+        f"For {wanted} power{each}, {roughly} {needed:,} should start, so that "
+        f"{math.ceil(needed * rehearsal.finish):,} finish.{which}"
     )
 
 
@@ -232,8 +235,9 @@ def _error(share: Share) -> str:
 
 
 def _methods(rehearsal: Rehearsal, tests: str) -> str:
+    studies = count(rehearsal.replications, "simulated study", "simulated studies")
     return (
-        f"Power was estimated from {count(rehearsal.replications, 'simulated study', 'simulated studies')} of "
-        f"{count(rehearsal.participants, 'participant')} (seed {rehearsal.seed}), of whom "
+        f"Power was estimated from {studies} of {count(rehearsal.participants, 'participant')} "
+        f"(seed {rehearsal.seed}), of whom "
         f"{percent(rehearsal.finish)} finished and were analysed, by {tests}, at the 5% level."
     )

@@ -19,7 +19,7 @@ def present(selection: Selection, design: Design, replaced: str, candidates: int
     listed = Section(
         name="problems",
         title="The problems",
-        summary=f"These {count(len(chosen), 'problem')} would replace the {len(design.problems[replaced]):,} of the set '{replaced}'.",
+        summary=f"They take the place of the {count(len(design.problems[replaced]), 'problem')} in '{replaced}'.",
         blocks=[
             *(Text(text=warning, tone="warning") for warning in warnings),
             Table(
@@ -87,32 +87,33 @@ def _savings(selection: Selection, candidates: int) -> Section:
             for name in selection.against_random
         ],
         notes=[
-            f"The median of {POPULATIONS} plausible populations that had no part in the choice, with the middle "
-            "80% in brackets. With both modes, the precision is that of the gap."
+            f"The median of {POPULATIONS} plausible populations that had no part in the choice, with the "
+            "middle 80% in brackets. With both modes, the precision is that of the gap."
         ],
     )
     figure = Figure(
         name="savings-by-parameter",
         title="What the chosen problems save",
-        caption="Left of the dashed line, they need fewer participants. Lines span the middle 80% of populations.",
+        caption="Left of the dashed line they need fewer participants. Lines span 80% of populations.",
         spec=charts.savings(rivals, targets),
     )
     caution = Text(
         text="Fisher information leaves out the differences between people, which no choice of problems "
-        "removes, so real savings are somewhat smaller. Rehearse the study with the new problems to see them.",
+        "removes, so real savings are smaller. Rehearse the study with the new problems to see them.",
         tone="note",
     )
     return Section(
         name="savings",
         title="What they save",
-        summary=f"For the same precision in {named}, the chosen problems need at most {percent(random)} of the "
-        f"participants that a random set from the pool needs, and {percent(present)} of those that the present set needs.",
+        summary=f"For the same precision in {named}, the chosen problems need about {percent(random)} of the "
+        f"participants that a random set from the pool needs, and {percent(present)} of those that the "
+        "present set needs.",
         blocks=[figure, table, caution],
         headline=[
             Fact(label=f"Participants needed {rival.lower()}", value=percent(share), detail=f"for {named}")
             for rival, share in zip(rivals, (random, present), strict=True)
         ],
-        methods=f"The {count(len(selection.problems), 'problem')} were chosen from {candidates:,} candidates by an "
-        f"exchange algorithm, to minimise the log variances of {named} that Fisher information gives, averaged "
-        f"over {POPULATIONS} simulated populations whose medians varied by an SD of {DOUBT:g} in the logarithm.",
+        methods=f"The problems were chosen from {candidates:,} candidates by an exchange algorithm, to "
+        f"minimise the log variances of {named} that Fisher information gives, averaged over {POPULATIONS} "
+        f"simulated populations whose medians varied by an SD of {DOUBT:g} in the logarithm.",
     )

@@ -11,6 +11,7 @@ from candlelight.core.wording import count, listing
 from candlelight.rehearsal.recovery import Recovery
 from candlelight.rehearsal.replication import NOT_FITTED
 from candlelight.rehearsal.study import Rehearsal
+from candlelight.reports.rehearsal.people import prior_name
 from candlelight.reports.rehearsal.power import interval, percent
 
 CHAPTER = "Precision"
@@ -18,6 +19,7 @@ _FLAGS = {
     NOT_FITTED: "nobody was left to fit",
     "not_converged": "the search did not converge",
     "at_bound": "an estimate was at its bound",
+    "rival_optimum": "quite different estimates fitted almost as well",
     "singular": "some parameter was not identified",
     "perfect_fit": "every choice was predicted without error",
     "few_participants": "there were too few people for clustered errors",
@@ -49,7 +51,7 @@ def _recovery(rehearsal: Rehearsal, mode: Mode, people: People) -> Section:
             spec=charts.estimates(recovery),
         )
         blocks.append(figure)
-    prior = f", under the {people.prior} prior" if mode == "experience" else ""
+    prior = f", under the {prior_name(people.prior)} prior" if mode == "experience" else ""
     return Section(
         name=f"recovery-{mode}",
         chapter=CHAPTER,
@@ -135,7 +137,9 @@ def _distances(mode: Mode, recovery: Mapping[str, Recovery], population: int) ->
 
 def _priors(rehearsal: Rehearsal, people: People) -> Section:
     shares, true = rehearsal.priors, people.prior
-    others = [f"{prior} in {percent(share.share)}" for prior, share in shares.items() if prior != true]
+    others = [
+        f"{prior_name(prior)} in {percent(share.share)}" for prior, share in shares.items() if prior != true
+    ]
     bars = [
         {"label": prior.capitalize() + " (true)" * (prior == true), "marked": prior == true}
         | {"share": share.share, "low": share.low, "high": share.high}
@@ -158,15 +162,16 @@ def _priors(rehearsal: Rehearsal, people: People) -> Section:
     ]
     if true == "carnap":
         note = (
-            "Carnap's prior contains the other two: diffuse is c = 0, and ignorance is c = 2 for an option with "
-            f"two outcomes. BIC pays for a free c only when the data tell its value, {people.experience['c']:g} "
-            "here, from both."
+            "Carnap's prior contains the other two: diffuse is c = 0, and ignorance is c = 2 for an option "
+            "with two outcomes. BIC pays for a free c only when the data tell its value, "
+            f"{people.experience['c']:g} here, from both."
         )
         blocks.insert(0, Text(text=note, tone="note"))
     return Section(
         name="best-prior",
         chapter=CHAPTER,
         title="Telling the priors apart",
-        summary=f"BIC picks the true prior, {true}, in {percent(shares[true].share)} of studies; {listing(others)}.",
+        summary=f"BIC picks the true prior, {prior_name(true)}, in {percent(shares[true].share)} of studies. "
+        f"It picks {listing(others)}.",
         blocks=blocks,
     )

@@ -1,4 +1,4 @@
-"""Rehearsals and better problems are analyses, of the kinds `rehearsal` and `problems`. These go with them."""
+"""What goes with the analyses of the kinds `rehearsal` and `problems`."""
 
 from fastapi import APIRouter
 

@@ -64,7 +64,6 @@ def _page(
         if each.finished or each.simulated
     ]
     pilots += [(f"upload:{each.id}", each.name) for each in uploads.listing(db, actor).items]
-    asked = [each for kind in KINDS for each in analyses.listing(db, actor, study=slug, kind=kind).items]
     return render(
         request,
         "rehearse.html",
@@ -83,7 +82,7 @@ def _page(
         judged=bool(draft.scenarios()),
         warnings=warnings(draft),
         pilots=pilots,
-        asked=sorted(asked, key=lambda each: -each.id),
+        asked=analyses.listing(db, actor, study=slug, of_design=True).items,
     )
 
 

@@ -1,0 +1,197 @@
+"""The command, Python, the API and the dashboard give one result."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+import candlelight
+from candlelight import design
+from candlelight.analysis.parallel import generator
+from candlelight.analysis.people import People
+from candlelight.core.errors import InvalidInput, NotEnoughData
+from candlelight.db.migrate import open_database
+from candlelight.rehearsal import casting, simulation
+from candlelight.rehearsal.script import Script
+from candlelight.services import bots, drafts, studies, team
+from candlelight.web.app import create_app
+from support.analyses import work_off
+from support.dashboard import Experimenter
+from support.simulated_choices import as_frame
+
+SHORT = design.templates()["gap"].replace("count: 48", "count: 12")
+
+
+@pytest.fixture
+def path(tmp_path):
+    (found := tmp_path / "gap.yaml").write_text(SHORT, encoding="utf-8")
+    return found
+
+
+@pytest.fixture
+def site(tmp_path):
+    db = open_database(f"sqlite:///{tmp_path}/test.db")
+    app = create_app(db, "http://testserver")
+    owner = Experimenter(app, db)
+    studies.create(db, owner.actor, SHORT, {})
+    yield app, db, owner
+    db.close()
+
+
+def command(*words):
+    return subprocess.run(
+        [sys.executable, "-m", "candlelight", *map(str, words)], capture_output=True, text=True
+    )
+
+
+def test_the_command_and_the_api_give_the_same_numbers(path, site):
+    sizes = ["--participants", 80, "--replications", 3, "--seed", 4]
+    done = command("rehearse", path, *sizes, "--people", "gamma_gain=0.5", "--people", "spread=0.1", "--json")
+    data = json.loads(done.stdout, parse_constant=pytest.fail)
+    names = ["alpha", "lambda", "delta_gain", "gamma_gain", "delta_loss", "gamma_loss", "sigma"]
+    assert list(data["power"]) == names
+    assert list(data["recovery"]) == [*names, "c"]
+    assert all(
+        isinstance(each[key], float)
+        for each in data["recovery"].values()
+        for key in ("bias", "rmse", "coverage")
+    )
+    assert [name for name, test in data["tests"].items() if test["real"]] == ["gamma_loss"]
+
+    _, db, owner = site
+    people = {"description": {"gamma_gain": 0.5}, "experience": {"gamma_gain": 0.5}, "spread": 0.1}
+    settings = {"participants": 80, "replications": 3, "seed": 4, "people": people}
+    asked = owner.api.post("/studies/gap/analyses", json={"kind": "rehearsal", "settings": settings}).json()
+    work_off(db)
+    assert owner.api.get(f"/analyses/{asked['id']}/data").json() == data
+    assert "Simulated data" in owner.web.get(f"/analyses/{asked['id']}").text
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"participants": 0}, "participants: .* greater than or equal to 2"),
+        ({"people": {"sprad": 1}}, "sprad: there is no such setting"),
+        ({"people": {"experience": {"alpha": -1}}}, "'alpha' must be above 0"),
+        ({"people": {"description": {"c": 1}}}, "'c' has no part in description"),
+        ({"people": {"experience": 3}}, "experience: .* dictionary"),
+    ],
+)
+def test_bad_settings_are_explained(path, settings, words):
+    with pytest.raises(InvalidInput, match=words):
+        candlelight.rehearse(path, **settings)
+
+
+def test_a_setting_for_one_mode_outranks_one_for_both():
+    changes = casting.nested({"experience.alpha": 2, "alpha": 1, "c": 3, "draws": 9})
+    assert changes == {"description": {"alpha": 1}, "experience": {"alpha": 2, "c": 3}, "draws": 9}
+
+
+def test_people_come_from_a_pilot_and_are_then_changed_by_hand(path):
+    true = {"experience": {"lambda": 2.0}, "draws": 30, "spread": 0}
+    script, rng = Script.of(design.load(f"{SHORT}people: {json.dumps(true)}")), generator(0, 0)
+    sample = simulation.recruit(script, script.allocate(1500), rng)
+    pilot = as_frame(simulation.choose(sample, simulation.offer(script, sample, rng), rng))
+    by_hand = {"experience": {"gamma_gain": 0.33}}
+    people = candlelight.rehearse(path, pilot=pilot, people=by_hand, participants=60, replications=1).data[
+        "people"
+    ]
+    assert people["experience"]["lambda"] == pytest.approx(2.0, rel=0.15)
+    assert people["description"]["lambda"] == pytest.approx(1.2, rel=0.15)
+    assert people["draws"] == pytest.approx(30, abs=2)
+    assert (people["experience"]["gamma_gain"], people["spread"]) == (0.33, 0.2)
+    with pytest.raises(NotEnoughData, match="too few"):
+        candlelight.rehearse(path, pilot=pilot.head(12))
+
+
+def test_a_pilot_of_one_mode_invents_no_gap():
+    estimates = {"alpha": (0.5, 0.1), "gamma_gain": (0.4, 0.1), "lambda": (1000, None)}
+    fit = {"parameters": {name: {"estimate": x, "se": se} for name, (x, se) in estimates.items()}}
+    people = casting.changed(People(), casting.like_pilot({"description": fit, "experience": {}}, None))
+    usual = People()
+    assert people.description["alpha"] == people.experience["alpha"] == 0.5
+    assert people.description["lambda"] == people.experience["lambda"] == usual.description["lambda"]
+    gap = usual.experience["gamma_gain"] / usual.description["gamma_gain"]
+    assert people.experience["gamma_gain"] == pytest.approx(0.4 * gap, rel=1e-3)
+
+
+def test_a_stored_study_serves_as_a_pilot(site):
+    app, db, owner = site
+    studies.open_draft(db, owner.actor, "gap")
+    bots.fill(db, "gap", 24)
+    assert owner.api.get("/studies/gap/as-pilot").status_code == 409
+    assert "being fitted" in owner.web.get("/studies/gap/rehearse?pilot=study:gap").text
+    work_off(db)
+    pilot = owner.api.get("/studies/gap/as-pilot").json()
+    report = owner.api.get("/studies/gap/results").json()["latest"]["id"]
+    fit = owner.api.get(f"/analyses/{report}/data").json()["two_stage"]["pooled"]["description"]
+    alpha = pilot["people"]["description"]["alpha"]
+    assert alpha == pytest.approx(fit["parameters"]["alpha"]["estimate"], rel=1e-3)
+    assert "simulated" in pilot["pilot"]
+    assert (
+        f'name="people.description.alpha" value="{alpha}"'
+        in owner.web.get("/studies/gap/rehearse?pilot=study:gap").text
+    )
+
+    stranger = Experimenter(app, db, "stranger@example.org")
+    studies.create(db, stranger.actor, SHORT.replace("slug: gap", "slug: theirs"), {})
+    assert stranger.web.get("/studies/theirs/rehearse?pilot=study:gap").status_code == 404
+
+
+def test_chosen_problems_go_into_the_draft_once_and_only_by_an_editor(site):
+    app, db, owner = site
+    asked = {"kind": "problems", "settings": {"trials": 15, "candidates": 60}}
+    number = owner.api.post("/studies/gap/analyses", json=asked).json()["id"]
+    take = f"/studies/gap/analyses/{number}/take-problems"
+    assert owner.api.post(take).status_code == 409
+    work_off(db)
+    viewer = Experimenter(app, db, "viewer@example.org")
+    team.grant(db, owner.actor, "", "gap", "viewer@example.org", "viewer")
+    assert viewer.api.post(take).status_code == 403
+    studies.create(db, owner.actor, SHORT.replace("slug: gap", "slug: other"), {})
+    assert owner.api.post(take.replace("/gap/", "/other/")).status_code == 404
+    assert drafts.get(db, owner.actor, "gap").source == SHORT
+
+    source = owner.api.post(take).json()["source"]
+    chosen = owner.api.get(f"/analyses/{number}/data").json()["problems"]
+    assert [each.model_dump(mode="json") for each in design.load(source).problems["main"]] == chosen
+    assert "# Replace this with the text" in source
+    assert owner.api.post(take).status_code == 409
+
+
+def test_a_mistake_in_the_form_keeps_what_was_typed(site):
+    _, db, owner = site
+    reply = owner.post("/studies/gap/rehearse", participants="77", **{"people.drop_out": "8"})
+    assert reply.status_code == 422
+    assert "drop_out" in reply.text
+    assert 'value="77"' in reply.text
+    assert work_off(db) == 0
+
+
+def test_the_rehearse_tab_in_a_browser(server, page):
+    db = open_database(server.database_url)
+    owner = Experimenter(server.url, db)
+    studies.create(db, owner.actor, SHORT.replace("count: 12", "count: 5"), {})
+    owner.sign_in(page)
+    page.goto(f"{server.url}/studies/gap/rehearse")
+    assert page.get_by_text("the 5 problems cannot identify").is_visible()
+
+    page.get_by_label("Problems to choose").fill("18")
+    page.get_by_label("Candidates").fill("80")
+    page.get_by_role("button", name="Choose problems").click()
+    page.wait_for_url("**/analyses/*")
+    work_off(db)
+    page.get_by_role("button", name="Write them into the design").click()
+    page.get_by_text("The draft now has the 18 chosen problems").wait_for()
+    assert not page.get_by_text("cannot identify").count()
+
+    page.get_by_label("Participants").fill("60")
+    page.get_by_label("Replications").fill("2")
+    page.get_by_label("gamma_gain under experience").fill("0.8")
+    page.get_by_label("gamma_loss under experience").fill("0.8")
+    page.get_by_role("button", name="Rehearse", exact=True).click()
+    page.wait_for_url("**/analyses/*")
+    work_off(db)
+    page.get_by_text("These people have no gap").wait_for()
+    db.close()
