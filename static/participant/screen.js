@@ -4,7 +4,8 @@ const SETTLE_MS = 250; // a press this early was meant for the screen before
 const DOUBLE_CLICK_MS = 600;
 
 const main = document.querySelector("main");
-let shownAt = 0;
+let presentedAt = 0;
+let clockStart = 0;
 let holds = 0;
 
 /** A copy of the <template> with this id, and its elements by their data-part. */
@@ -34,6 +35,7 @@ export function present(id) {
   main.dataset.screen = id;
   notify();
   scrollTo(0, 0);
+  presentedAt = performance.now();
   startClock();
   queueMicrotask(focusFirst);
   hold(() => pause(SETTLE_MS));
@@ -58,11 +60,11 @@ export async function hold(work) {
 
 /** Response times run from the frame that shows what has just been put on the page. */
 export function startClock() {
-  shownAt = performance.now();
-  requestAnimationFrame(() => (shownAt = performance.now()));
+  clockStart = performance.now();
+  requestAnimationFrame(() => (clockStart = performance.now()));
 }
 
-export const elapsed = () => performance.now() - shownAt;
+export const elapsed = () => performance.now() - clockStart;
 
 export const nextFrame = () => new Promise(requestAnimationFrame);
 
@@ -91,7 +93,8 @@ function swallow(event) {
 }
 
 function guardClick(event) {
-  if (holds > 0 || (event.detail > 1 && elapsed() < DOUBLE_CLICK_MS)) swallow(event);
+  const secondHalf = event.detail > 1 && performance.now() - presentedAt < DOUBLE_CLICK_MS;
+  if (holds > 0 || secondHalf) swallow(event);
 }
 
 // A held key repeats. That is typing in a field, but must never press a button twice.

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support.lab import DESCRIPTION, EVERYTHING, RIGHT_ANSWERS, SAMPLING
-from support.participant import Participant, complete
+from support.participant import Participant, assert_accessible, complete
 
 
 def lose_request(route):
@@ -57,6 +57,7 @@ def test_a_cut_network_is_announced_and_the_page_goes_on_by_itself(lab, page):
     )
     expect(banner).to_contain_text("lab@example.org")
     expect(banner).to_contain_text(person.reference)
+    assert_accessible(page)
 
     page.context.set_offline(False)
     person.settle()

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from candlelight.design.strings import standard_strings
-from support.participant import Participant
+from support.participant import Participant, assert_accessible
 
 SCENARIO = """{type: scenario, name: sky, control_arms: [all], text: It is morning.,
   evidence: {text: It darkens.},
@@ -123,6 +123,7 @@ def test_nothing_is_sent_until_the_entry_has_one_meaning(lab, person):
         submit.click()
         expect(person.part("error")).to_contain_text(complaint)
     assert not lab.events(person, "judge")
+    assert_accessible(person.page)
 
     for meant in ("50%, or 50 in 100", "0.5%, or 1 in 200"):
         expect(entry).to_have_value("0.5" if meant.startswith("50") else "")

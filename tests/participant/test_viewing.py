@@ -108,3 +108,24 @@ def test_with_real_cards_the_page_follows_the_experimenter(lab, page):
             runs.release(connection, run.id, run.number)
         expect(page.locator("#progress")).to_have_js_property("value", released, timeout=30_000)
     assert person.settle().screen == "judgment"
+
+
+def test_the_deck_shows_every_card_in_turn(lab, page):
+    person = Participant(page).open(lab.study(CARDS)).advance_to("deck")
+    page.locator("#announcement").evaluate("""(spoken) => {
+      window.dealt = [];
+      const top = () => document.querySelector(".card:last-child");
+      const note = () => dealt.push([spoken.textContent, top().textContent]);
+      new MutationObserver(note).observe(spoken, { childList: true });
+    }""")
+    person.step()
+    assert sorted(page.evaluate("dealt")) == [
+        [f"{colour} card with a {animal}", picture]
+        for colour in ("Blue", "Purple")
+        for animal, picture in {"giraffe": "🦒", "hippo": "🦛"}.items()
+    ]
+
+    person.reload()
+    page.evaluate("() => { window.setTimeout = () => {}; }")  # the first card stays
+    person.part("next").click()
+    assert_accessible(page)

@@ -93,7 +93,8 @@ def test_a_preview_is_marked(lab, page):
     assert lab.run(person).kind == "preview"
 
     assert Participant(page.context.new_page()).open(link).screen == "consent"
-    assert Participant(asked := page.context.new_page()).open(page.url.partition("#")[0]).screen == "resume"
+    asked = page.context.new_page()
+    assert Participant(asked).open(page.url.partition("#")[0]).screen == "resume"
     assert_accessible(asked)
 
 

@@ -102,7 +102,7 @@ def test_the_browser_is_told_nothing_that_the_participant_may_not_know(lab, page
 
 def admission():
     """The start of the paragraph which admits that the card's colour was not left to chance."""
-    return strings("en", TEMPLATES / "strings")["card_admission"][:30]
+    return strings("en", TEMPLATES / "strings")["card_admission"].lstrip("*")[:25]
 
 
 def strings(language, folder=TEMPLATES / "participant" / "strings"):
@@ -114,7 +114,6 @@ def test_the_first_page_is_light(lab, page):
     sizes = page.evaluate("performance.getEntries().flatMap((entry) => entry.encodedBodySize ?? [])")
     assert len(sizes) > 10
     assert all(sizes)
-    print(f"{sum(sizes)} bytes in {len(sizes)} files")
     assert sum(sizes) < 60_000
     assert [page.locator("html").get_attribute(name) for name in ("lang", "translate")] == ["en-GB", "no"]
 

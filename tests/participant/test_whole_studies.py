@@ -8,6 +8,11 @@ from support.participant import Participant, assert_accessible, complete
 SCREENS = {"consent", "instructions", "quiz", "description", "sampling", "final-choice", "estimate"}
 SCREENS |= {"deck", "deck-drawn", "viewing", "judgment", "question", "ending"}
 
+# Screens made of the same kinds of element need only one audit.
+_MAKEUP = """[...document.querySelectorAll("main *")]
+  .filter((part) => part.checkVisibility())
+  .map((part) => [part.tagName, part.className, part.type, part.dataset.part].join())"""
+
 
 @pytest.mark.parametrize("template", ["candlelight", "lottery-ultimatum"])
 def test_a_built_in_questionnaire_survives_a_reload(lab, page, template):
@@ -50,9 +55,8 @@ def test_every_kind_of_step_is_usable_and_accessible(lab, new_page, by, device):
     def look_over(person):
         seen.add(person.screen)
         assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
-        form = page.evaluate("[...document.querySelectorAll('main *:not([hidden])')].map((e) => e.tagName)")
-        if by == "touch" and (person.screen, *set(form), person.part("icons").count()) not in audited:
-            audited.add((person.screen, *set(form), person.part("icons").count()))
+        if by == "touch" and (makeup := frozenset(page.evaluate(_MAKEUP))) not in audited:
+            audited.add(makeup)
             assert_accessible(page)
 
     loads = []

@@ -69,5 +69,5 @@ class Lab:
             [(each["type"], each[compared[each["type"]]]) for each in actions if each["type"] in compared]
             for actions in (stored, person.log)
         )
-        assert kept == given
+        assert kept == given, f"Stored {kept}, but answered {given}"
         assert given

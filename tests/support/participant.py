@@ -12,6 +12,7 @@ import time
 from axe_playwright_python.sync_playwright import Axe
 
 PATIENCE_S = 90
+DOUBLE_TAP_S = 0.45  # taps closer than this are one double tap, which the page counts once
 
 _SETTLED = """(patience) => new Promise((resolve, reject) => {
   const main = document.querySelector("main");
@@ -55,7 +56,7 @@ class Participant:
     def __init__(self, page, *, by="mouse", knows=(), draws=2, seed=0, hurry=False, on_screen=None):
         self.page, self.by, self.knows, self.draws, self.on_screen = page, by, set(knows), draws, on_screen
         self.chance = random.Random(seed)
-        self.screen = None
+        self.screen, self._tapped_at = None, 0
         self.log = []  # what was answered, in order, each a dict with a `type`
         if hurry:
             page.add_init_script(_HURRY)
@@ -122,7 +123,9 @@ class Participant:
             self._tab_to(control)
             self.page.keyboard.press("Enter")
         elif self.by == "touch":
+            time.sleep(max(0, self._tapped_at + DOUBLE_TAP_S - time.monotonic()))
             control.tap()
+            self._tapped_at = time.monotonic()
         else:
             control.click()
 
