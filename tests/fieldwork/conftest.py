@@ -4,7 +4,7 @@ import pytest
 
 from candlelight.db.database import Database
 from candlelight.db.migrate import open_database
-from candlelight.services import exclusions
+from candlelight.services import exclusions, exports
 from support.collecting import Fieldwork
 
 COMMENTS = [
@@ -54,3 +54,15 @@ def collected(tmp_path_factory):
     ]
     yield Collected(study, db, finished, left_out, study.take_part(bot=True), ids, COMMENTS)
     db.close()
+
+
+@pytest.fixture(scope="session")
+def exported(collected, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("exports")
+
+    def made(name, runs="real"):
+        if not (out := folder / f"{name}-{runs}").exists():
+            exports.save(*collected.study.args, name, runs, out)
+        return out
+
+    return made

@@ -1,7 +1,7 @@
 import hashlib
 import json
+import shutil
 import subprocess
-import zipfile
 
 import pytest
 
@@ -11,18 +11,9 @@ from candlelight.services import archives, datasets, exports
 from support.server import COMMAND
 
 
-@pytest.fixture(scope="module")
-def packed(collected, tmp_path_factory):
-    out = tmp_path_factory.mktemp("archive") / "archive.zip"
-    exports.save(*collected.study.args, "archive", "real", out)
-    return out
-
-
 @pytest.fixture
-def unpacked(packed, tmp_path):
-    with zipfile.ZipFile(packed) as archive:
-        archive.extractall(tmp_path / "elsewhere")
-    return tmp_path / "elsewhere"
+def unpacked(exported, tmp_path):
+    return shutil.copytree(exported("archive"), tmp_path / "elsewhere")
 
 
 def edit(folder, name, old, new, *, covering_tracks):

@@ -22,18 +22,6 @@ from candlelight.services import datasets, exclusions, exports, privacy, snapsho
 from support.collecting import BRIEF, Fieldwork
 
 
-@pytest.fixture(scope="module")
-def exported(collected, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("exports")
-
-    def made(name, runs="real"):
-        if not (out := folder / f"{name}-{runs}").exists():
-            exports.save(*collected.study.args, name, runs, out)
-        return out
-
-    return made
-
-
 def rows(path):
     with path.open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))

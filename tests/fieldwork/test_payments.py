@@ -162,3 +162,13 @@ def test_a_receipt_sheet_holds_fee_and_bonus_and_one_currency(db):
     assert batches.create(*study.args, "sheet").as_file().decode().splitlines()[1:] == [
         f"{later.reference},,,500,JPY"
     ]
+
+
+def test_the_manuals_example(request):
+    text = (request.config.rootpath / "docs" / "paying.md").read_text()
+    study = playing.study(
+        "blocks: [{type: description, problems: six}]\nproblems: {six: {classic: true}}\n"
+        + text.split("```")[1].removeprefix("yaml")
+    )
+    reckoning = study.payment.bonus.reckon([21.7, 2], Decimal(1), study.payment.currency)
+    assert f"gives {reckoning.unbounded.normalize()}, and pays\n£{reckoning.amount}." in text

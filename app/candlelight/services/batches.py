@@ -81,7 +81,7 @@ def listed(db: Database, actor: Actor, slug: str) -> Batches:
         study = require(connection, actor, slug, "viewer")
         owed = _owed(study.id).subquery()
         kinds = owed.c["route", "currency"]
-        due = select(kinds, func.count().label("people"), func.sum(owed.c.amount).label("amount"))
+        due = select(*kinds, func.count().label("people"), func.sum(owed.c.amount).label("amount"))
         made = _made().where(batches.c.study_id == study.id).order_by(batches.c.id.desc())
         return Batches(
             due=[Due(**row._mapping) for row in connection.execute(due.group_by(*kinds).order_by(*kinds))],
@@ -123,7 +123,7 @@ def _owed(study_id: int) -> Select[Any]:
         (ledger.c.route == "prolific") & identities.c.run_id.is_not(None)
     )
     return (
-        select(ledger.c["run_id", "route", "currency"], func.sum(ledger.c.amount).label("amount"))
+        select(*ledger.c["run_id", "route", "currency"], func.sum(ledger.c.amount).label("amount"))
         .outerjoin(identities, identities.c.run_id == ledger.c.run_id)
         .where(
             ledger.c.study_id == study_id,
@@ -159,7 +159,9 @@ def _contents(connection: Connection, study_id: int, batch_id: int) -> Contents:
     ]
     lines = (
         select(
-            runs.c["reference", "seat", "ended_at"], func.coalesce(recruited, invited).label("person"), *parts
+            *runs.c["reference", "seat", "ended_at"],
+            func.coalesce(recruited, invited).label("person"),
+            *parts,
         )
         .add_columns(func.sum(ledger.c.amount).label("total"))
         .join_from(runs, ledger)

@@ -70,7 +70,7 @@ class StandingRule(BaseModel):
     excluded: int = Field(description="Runs that it now excludes, test runs among them.")
 
 
-_SCREENED = select(runs.c["id", "ending", "exclusion", "flags", "started_at", "ended_at"])
+_SCREENED = select(*runs.c["id", "ending", "exclusion", "flags", "started_at", "ended_at"])
 
 
 def exclude(db: Database, actor: Actor, slug: str, reference: str, reason: str) -> Participant:
@@ -132,7 +132,7 @@ def screen(connection: Connection, run_id: int) -> None:
 
 def refuse_identifying(connection: Connection, run_id: int, remark: str) -> None:
     """Remarks are exported and logged, and recruiter ids must be neither."""
-    known = connection.execute(select(identities.c["person", "submission"]).filter_by(run_id=run_id)).first()
+    known = connection.execute(select(*identities.c["person", "submission"]).filter_by(run_id=run_id)).first()
     words = "".join(sign if sign.isalnum() or sign in "_-" else " " for sign in remark.casefold()).split()
     if any(name and name.casefold() in words for name in known or ()):
         raise InvalidInput("Leave the recruiter's id out of this text: it is kept apart from identities.")
@@ -173,7 +173,7 @@ def _change_rule(db: Database, actor: Actor, slug: str, measure: Measure, new: R
 
 
 def _rules(connection: Connection, study_id: Any) -> list[Rule]:
-    stored = select(exclusion_rules.c["measure", "threshold"]).filter_by(study_id=study_id)
+    stored = select(*exclusion_rules.c["measure", "threshold"]).filter_by(study_id=study_id)
     return [Rule(**row._mapping) for row in connection.execute(stored.order_by(exclusion_rules.c.id))]
 
 

@@ -20,6 +20,7 @@ from candlelight.services.cohort import Runs
 from candlelight.services.history import frozen_design
 
 _BINS = 24
+_Run = Row[*tuple[Any, ...]]
 
 
 class Counts(BaseModel):
@@ -83,7 +84,7 @@ def overview(db: Database, actor: Actor, slug: str, which: Runs | None = None) -
         version_id = connection.scalar(current) if study.version else None
         design = frozen_design(connection, version_id) if version_id else None
         everyone = _runs(connection, study.id, which)
-        by_arm: dict[str, list[Row[Any]]] = {arm.name: [] for arm in (design.arms if design else ())}
+        by_arm: dict[str, list[_Run]] = {arm.name: [] for arm in (design.arms if design else ())}
         for run in everyone:
             by_arm.setdefault(run.arm, []).append(run)
         quotas = _quotas(design) if design and which == "real" else {}
@@ -103,10 +104,10 @@ def overview(db: Database, actor: Actor, slug: str, which: Runs | None = None) -
         )
 
 
-def _runs(connection: Connection, study_id: int, which: Runs) -> Sequence[Row[Any]]:
+def _runs(connection: Connection, study_id: int, which: Runs) -> Sequence[_Run]:
     at_step = select(steps.c.stage).where(steps.c.run_id == runs.c.id, steps.c.position == runs.c.position)
     query = select(
-        runs.c["id", "version_id", "arm", "cell", "flags", "exclusion", "started_at", "ended_at"],
+        *runs.c["id", "version_id", "arm", "cell", "flags", "exclusion", "started_at", "ended_at"],
         cohort.status(now()).label("status"),
         case((runs.c.position < runs.c.length, at_step.scalar_subquery())).label("stage"),
     )
@@ -121,14 +122,14 @@ def _quotas(design: Design) -> dict[str, int | None]:
     }
 
 
-def _counts(members: Sequence[Row[Any]]) -> dict[str, int]:
+def _counts(members: Sequence[_Run]) -> dict[str, int]:
     statuses = Counter(run.status for run in members)
     excluded = sum(run.status == "finished" and run.exclusion is not None for run in members)
     counts = {name: statuses[name] for name in ("finished", "under_way", "abandoned", "screened_out")}
     return counts | {"started": len(members), "excluded": excluded, "analysed": counts["finished"] - excluded}
 
 
-def _arm(connection: Connection, name: str, members: Sequence[Row[Any]], quota: int | None) -> Arm:
+def _arm(connection: Connection, name: str, members: Sequence[_Run], quota: int | None) -> Arm:
     minutes = _minutes(members)
     median = statistics.median(minutes) if minutes else None
     return Arm(
@@ -136,9 +137,9 @@ def _arm(connection: Connection, name: str, members: Sequence[Row[Any]], quota: 
     )
 
 
-def _funnel(connection: Connection, members: Sequence[Row[Any]]) -> list[Stage]:
+def _funnel(connection: Connection, members: Sequence[_Run]) -> list[Stage]:
     """All runs of a cell and version meet the same stages in the same order, so one plan stands for them."""
-    alike: defaultdict[tuple[int, str], list[Row[Any]]] = defaultdict(list)
+    alike: defaultdict[tuple[int, str], list[_Run]] = defaultdict(list)
     for run in members:
         alike[run.version_id, run.cell].append(run)
     funnel: dict[str, Stage] = {}
@@ -159,7 +160,7 @@ def _funnel(connection: Connection, members: Sequence[Row[Any]]) -> list[Stage]:
     return list(funnel.values())
 
 
-def _minutes(members: Sequence[Row[Any]]) -> list[float]:
+def _minutes(members: Sequence[_Run]) -> list[float]:
     return [
         (run.ended_at - run.started_at).total_seconds() / 60 for run in members if run.status == "finished"
     ]
@@ -185,7 +186,7 @@ def _durations(minutes: list[float], expected: float | None) -> Durations | None
     )
 
 
-def _flags(by_arm: dict[str, list[Row[Any]]]) -> list[Flag]:
+def _flags(by_arm: dict[str, list[_Run]]) -> list[Flag]:
     counts = {arm: Counter(name for run in members for name in run.flags) for arm, members in by_arm.items()}
     return [
         Flag(name=name, label=cohort.flag_words(name)[0], by_arm={arm: counts[arm][name] for arm in by_arm})

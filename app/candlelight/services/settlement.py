@@ -75,7 +75,7 @@ def settle(connection: Connection, run: EndedRun, design: Design, history: Histo
 
 
 def _recruiter(connection: Connection, run_id: int) -> str | None:
-    return connection.scalar(select(identities.c.recruiter).where(identities.c.run_id == run_id))
+    return connection.scalars(select(identities.c.recruiter).filter_by(run_id=run_id)).first()
 
 
 def route_of(connection: Connection, run_id: int) -> str:

@@ -11,9 +11,9 @@ from candlelight.db.database import Database
 from candlelight.db.tables.runs import events, runs, steps, visits
 from candlelight.services import participants
 from candlelight.services.access import Actor, require
-from candlelight.services.history import SPEC_TEXT, parse_step
 from candlelight.services.paging import Page, paged
 from candlelight.services.participants import Participant
+from candlelight.tasks import load_step
 from candlelight.tasks.base import Event, Json, Step
 from candlelight.tasks.choice import OPTIONS, ChoiceStep
 
@@ -82,7 +82,7 @@ def replay(connection: Connection, run: Row[Any], page: int, size: int) -> Timel
         reloads[position_of.get(visit.after_number + 1, run.position)].append(Reload(**visit._mapping))
 
     def replayed(row: Row[Any]) -> ReplayedStep:
-        step = parse_step(row.spec)
+        step = load_step(row.spec)
         return ReplayedStep(
             position=row.position,
             stage=step.stage,
@@ -93,9 +93,7 @@ def replay(connection: Connection, run: Row[Any], page: int, size: int) -> Timel
             reloads=reloads[row.position],
         )
 
-    reached = select(steps.c.position, SPEC_TEXT).where(
-        steps.c.run_id == run.id, steps.c.position <= run.position
-    )
+    reached = select(steps).where(steps.c.run_id == run.id, steps.c.position <= run.position)
     return Timeline(
         **dict(paged(connection, reached.order_by(steps.c.position), page, replayed, size)),
         participant=participants.described(run),

@@ -52,7 +52,8 @@ def _problems(dataset: Dataset) -> "pl.DataFrame":
 
 
 def _distribution(problem: dict[str, Any], side: str) -> dict[str, float]:
-    columns, slot = {}, 1
+    columns: dict[str, float] = {}
+    slot = 1
     while problem.get(f"{side}_x{slot}") is not None:
         columns |= {f"out_{slot}": problem[f"{side}_x{slot}"], f"pr_{slot}": problem[f"{side}_p{slot}"]}
         slot += 1
