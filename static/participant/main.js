@@ -45,7 +45,10 @@ async function resumeSeat(run) {
 addEventListener("hashchange", () => location.reload());
 // A page brought back from the browser's cache may be out of date.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
-addEventListener("unhandledrejection", () => showMessage("problem_title", "problem"));
+addEventListener("unhandledrejection", ({ reason }) => {
+  // Add-ons put scripts of their own into pages, and their failures are no reason to stop.
+  if (reason?.stack?.includes(new URL(".", import.meta.url).href)) showMessage("problem_title", "problem");
+});
 
 write(document.getElementById("contact"), study.contact && say("contact", { contact: study.contact }));
 hold(arrive);

@@ -100,3 +100,19 @@ def test_a_reload_while_joining_takes_one_place(lab, page, failure):
 
     person.reload().advance_to("description")
     assert len(lab.runs_like(person)) == 1
+
+
+def test_only_the_pages_own_failures_stop_it(lab, browser):
+    with browser.new_context() as context:
+        page = context.new_page()
+        person = Participant(page).open(lab.study(DESCRIPTION)).advance_to("description")
+        page.evaluate("() => { Promise.reject(new Error('An add-on failed')); }")
+
+        page.route("**/run/act", lambda route: route.fulfill(status=422, json={"detail": "No"}), times=1)
+        assert "Problem 1 of 3" in person.step().text()
+        expect(page.locator("#notice")).to_contain_text("could not be accepted")
+
+        page.route("**/run/act", lambda route: route.fulfill(status=404, json={"detail": "Gone"}), times=1)
+        person.step()
+        expect(page.locator("main")).to_contain_text("Please reload this page")
+        assert "Problem 2 of 3" in person.reload().step().text()

@@ -51,13 +51,15 @@ async function flash(room, scene, duration) {
   room.append(scene);
   announce(scene.alt ?? scene.getAttribute("aria-label"));
 
-  const hidden = new Promise((resolve) =>
-    document.addEventListener("visibilitychange", () => resolve(performance.now()), { once: true }),
-  );
-  let [before, now] = [onset, onset];
-  while (now - onset + (now - before) / 2 < duration && !document.hidden) {
-    [before, now] = [now, await Promise.race([nextFrame(), hidden])];
+  let hiddenAt = null;
+  function interrupt() {
+    hiddenAt = performance.now();
+    scene.remove();
   }
+  document.addEventListener("visibilitychange", interrupt, { once: true });
+
+  let [before, now] = [onset, onset];
+  while (hiddenAt === null && now - onset + (now - before) / 2 < duration) [before, now] = [now, await nextFrame()];
   scene.remove();
-  return { shown_ms: Math.round(now - onset), visible: !document.hidden };
+  return { shown_ms: Math.round((hiddenAt ?? now) - onset), visible: hiddenAt === null };
 }

@@ -75,7 +75,7 @@ sampling_draw: Ziehen
 sampling_outcome: "Ziehung {number}, {option}: {amount}"
 sampling_last: "Ihre letzte Ziehung, falls Sie sie verpasst haben. {outcome}"
 sampling_drawn: "Bisherige Ziehungen: {count}"
-sampling_needed: "Noch nötige Ziehungen: {count}"
+sampling_needed: "Noch {count}-mal ziehen"
 sampling_remaining: "Verbleibende Ziehungen: {count}"
 sampling_cost: "Jede Ziehung kostet {each}. Bisher ausgegeben: {total}"
 sampling_possible_count: "Mögliche Ergebnisse: {count}"
@@ -120,7 +120,7 @@ viewing_card: Eine Karte liegt verdeckt in schwachem Licht.
 viewing_missed_title: Der Blick ist vorbei
 viewing_missed: Die Seite wurde während des Blicks neu geladen, und er kann nur einmal gezeigt werden. Bitte fahren Sie mit dem Eindruck fort, den Sie haben.
 wait_title: Bitte warten Sie auf die Versuchsleitung
-wait_help: Es geht von selbst weiter.
+wait_help: Einen Moment bitte …
 
 # The end
 finish_reminder: Am Ende dieser Seite wartet noch ein letzter Schritt.
@@ -128,5 +128,5 @@ finish_title: Letzter Schritt
 finish_code: Ihr Abschlusscode
 finish_copy: Kopieren
 finish_copied: Kopiert
-finish_return: Zurück zur Teilnahmeplattform
+finish_return: Teilnahme abschließen
 finish_close: Sie können diese Seite jetzt schließen.

@@ -120,7 +120,7 @@ viewing_card: A card lies face down in dim light.
 viewing_missed_title: The look is over
 viewing_missed: The page was reloaded during the look, which can be given only once. Please go on with whatever impression you have.
 wait_title: Please wait for the experimenter
-wait_help: This page will go on by itself.
+wait_help: Waiting…
 
 # The end
 finish_reminder: One step is left, at the bottom of this page.
@@ -128,5 +128,5 @@ finish_title: Last step
 finish_code: Your completion code
 finish_copy: Copy
 finish_copied: Copied
-finish_return: Return to the recruiting site
+finish_return: Finish and return
 finish_close: You can now close this page.
