@@ -111,6 +111,24 @@ def test_one_participant_gets_estimates_but_no_errors():
     assert result.estimates["alpha"] == pytest.approx(TRUTH["alpha"], abs=0.2)
 
 
+def test_losses_met_by_two_people_get_no_clustered_error():
+    choices = simulate(6, 30, 150, experience=False)
+    result = fit(choices.where((choices.participant.codes < 2) | (choices.problem.codes % 3 == 0)))
+    assert codes(result) == {"few_informative"}
+    assert [name for name, p in result.parameters.items() if not p.se] == [
+        "lambda",
+        "delta_loss",
+        "gamma_loss",
+    ]
+
+
+def test_copies_of_one_person_have_no_clustered_error():
+    choices = simulate(6, 20, 300, experience=False)
+    result = fit(replace(choices, chose_a=np.tile(choices.chose_a[:300], 20)))
+    assert codes(result) == {"no_variation"}
+    assert all(found.se is None for found in result.parameters.values())
+
+
 def test_everyone_choosing_the_same():
     choices = simulate(7, experience=False)
     result = fit(replace(choices, chose_a=np.ones(len(choices), dtype=bool)))

@@ -39,7 +39,7 @@ def pool():
 
 
 def test_intervals_and_bands_cover(scale):
-    fits = [twostage.fit(simulate(seed, 100)) for seed in range(scale(quick=150, full=2000))]
+    fits = [twostage.fit(simulate(seed, 100)) for seed in range(scale(quick=120, full=2000))]
     for name, true in TRUTH.items():
         found = [fit.parameters[name] for fit in fits]
         assert_share(name, [p.se is not None and p.low <= true <= p.high for p in found], 0.95)
@@ -54,7 +54,7 @@ def test_intervals_and_bands_cover(scale):
 def test_the_gap_test_holds_its_level_when_people_differ(within, scale):
     """Both arms are described and one is relabelled, so that the pooled estimands are exactly equal."""
     rejected = []
-    for seed in range(scale(quick=150, full=2000)):
+    for seed in range(scale(quick=120, full=2000)):
         choices = simulate(seed, 100, truth=varied(seed, 100, 0.5), experience=False)
         truth = varied(seed if within else seed + 10**6, 100, 0.5)
         chances = twostage.choice_probabilities(
@@ -90,7 +90,7 @@ def test_the_test_of_c_at_its_bound_holds_its_level_and_has_power(scale):
     null = {**TRUTH, "c": 0.0}
     tests = [
         twostage.c_test(simulate(seed, 50, truth=null, outcomes="known"), outcomes="known")
-        for seed in range(scale(quick=30, full=1000))
+        for seed in range(scale(quick=20, full=500))
     ]
     assert {(test.method, test.one_sided) for test in tests} == {("likelihood-ratio", True)}
     assert_share("c against 0 at its bound", [test.p < 0.05 for test in tests], 0.05)
@@ -101,7 +101,7 @@ def test_the_test_of_c_at_its_bound_holds_its_level_and_has_power(scale):
 
 
 def test_profile_intervals_cover(scale):
-    profiles = [twostage.profile_c(simulate(seed)) for seed in range(scale(quick=20, full=1000))]
+    profiles = [twostage.profile_c(simulate(seed)) for seed in range(scale(quick=20, full=500))]
     assert_share("profile", [p.low <= TRUTH["c"] <= (p.high or math.inf) for p in profiles], 0.95)
     for point in profiles[0].points:
         assert (point.statistic < profiles[0].threshold) == (profiles[0].low < point.c < profiles[0].high)

@@ -150,6 +150,19 @@ def test_parameters_and_slopes_by_row(model, monkeypatch):
         assert slopes[:, row] == pytest.approx(expected, rel=1e-5, abs=1e-6)
 
 
+@pytest.mark.parametrize(
+    ("values", "message"),
+    [
+        ({"gama": 1}, "no parameter 'gama'"),
+        ({"alpha": 0}, "positive"),
+        ({"c": np.ones(50)}, "each of the 45"),
+    ],
+)
+def test_bad_parameters_are_refused(values, message):
+    with pytest.raises(InvalidInput, match=message):
+        twostage.choice_probabilities(simulate(1, 1), values)
+
+
 def test_one_pair_merges_equal_amounts():
     split = twostage.probability_of_a(
         [(0, 0.2, 1), (4, 0.5, 3), (4, 0.3, 2)], [(3, 1, 6)], TRUTH, experience=True

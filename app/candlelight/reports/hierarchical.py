@@ -16,7 +16,7 @@ def sections(found: Hierarchical) -> list[Section]:
 
 
 def _interval(summary: Summary | None) -> Number | None:
-    return summary and cells.figure(summary.estimate, low=summary.low, high=summary.high)
+    return cells.figure(summary.estimate, low=summary.low, high=summary.high) if summary else None
 
 
 def _names(found: Hierarchical) -> list[str]:
@@ -120,7 +120,7 @@ def _gap(found: Hierarchical) -> Section:
             "Posterior medians with central 95% intervals. The gap in σ depends on the unit of the amounts."
         ],
     )
-    posterior = found.trace["posterior"]["gap"]
+    posterior = found.trace["posterior"].to_dataset()["gap"]
     figure = Figure(
         name="posterior-gap-chart",
         title="The posterior of the gap",

@@ -65,7 +65,7 @@ class Population:
 
     def stretch(self, part: Floats) -> Floats:
         """What turns the sampler's coordinates into standard normal ones."""
-        return (self.spread_scales / np.exp(part[1])) ** CENTRING
+        return np.asarray((self.spread_scales / np.exp(part[1])) ** CENTRING)
 
     def in_table_units(self, logs: Floats) -> Floats:
         """Parameters from their log distances above the floor, along the last axis."""

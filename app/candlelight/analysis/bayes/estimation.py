@@ -67,7 +67,9 @@ def fit_hierarchical(
             own.prior,
             own.outcomes,
             own.beliefs.recency,
-            *(found[f"{own.mode}_{part}"] for part in ("median", "spread", "person")),
+            found[f"{own.mode}_median"],
+            found[f"{own.mode}_spread"],
+            found[f"{own.mode}_person"],
             own.left_out,
         )
         for own in prepared

@@ -30,7 +30,7 @@ class ValueUpdating:
         self.log_sizes = np.log(np.where(amounts == 0, 1.0, np.abs(amounts)))
         gains, losses = (amounts > 0).any(axis=(0, 1)), self.loss.any(axis=(0, 1))
         names = {"alpha", "sigma", "phi"} if (drawn.sum(axis=0) > 1).any() else {"alpha", "sigma"}
-        self.content = Content(frozenset(names), gains.any(), losses.any(), (gains & losses).any())
+        self.content = Content.of(names, gains, losses)
 
     def __call__(self, values: Values, by: Sequence[str]) -> Prediction:
         log_odds, slopes = self._predict(values, by)

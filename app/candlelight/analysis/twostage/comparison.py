@@ -66,7 +66,7 @@ def compare_models(
     if folds < 0 or folds == 1:
         raise InvalidInput("Cross-validation needs at least 2 folds; 0 turns it off.")
     entrants, skipped = _entrants(choices, settings)
-    fits = []
+    fits: list[Fit] = []
     for entrant in entrants.values():
         progress("Fitting each model", len(fits), len(entrants))
         fits.append(entrant.fit())

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Protocol
+from typing import Protocol, Self
 
 import numpy as np
 
 from candlelight.analysis.twostage.beliefs import Beliefs
-from candlelight.core.choices import Choices, Floats
+from candlelight.core.choices import Bools, Choices, Floats
 from candlelight.core.discovery import collect
 from candlelight.core.errors import InvalidInput
 
@@ -66,7 +66,13 @@ class Content:
     losses: bool
     mixed: bool  # some choice sets a gain against a loss
     # Rows of (u, v): every believed probability is positive while c > -(u + phi * v) for each.
-    limits: Floats = field(default_factory=lambda: np.empty((0, 2)))
+    limits: Floats
+
+    @classmethod
+    def of(cls, parameters: set[str], gains: Bools, losses: Bools, limits: Floats | None = None) -> Self:
+        """`gains` and `losses` say which rows have any."""
+        gain, loss, mixed = (bool(rows.any()) for rows in (gains, losses, gains & losses))
+        return cls(frozenset(parameters), gain, loss, mixed, np.empty((0, 2)) if limits is None else limits)
 
 
 class Predictor(Protocol):

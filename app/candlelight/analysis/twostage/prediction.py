@@ -39,6 +39,8 @@ def choice_slopes(
     beliefs = Beliefs(prior if chosen.uses_prior else "diffuse", outcomes, recency)
     given = {name: np.asarray(value, dtype=float) for name, value in parameters.items()}
     for name, value in given.items():
+        if value.shape not in ((), (len(choices),)):
+            raise InvalidInput(f"{name} must be one number, or one for each of the {len(choices):,} choices.")
         if not (np.isfinite(value) & ((value > 0) | (name == "c"))).all():
             raise InvalidInput(f"{name} must be {'finite' if name == 'c' else 'positive and finite'}.")
     log_odds, slopes = np.empty(len(choices)), np.empty((len(by), len(choices)))

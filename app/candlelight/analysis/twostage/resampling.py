@@ -64,7 +64,7 @@ def bootstrap(
 
     draws = np.array([values for values, _ in kept])
     # Along a flat direction a replicate stays where it started, which would pass for precision.
-    flags = [flag for flag in fit.flags if flag.code in ("singular", "no_variation")]
+    flags = [flag for flag in fit.flags if flag.code in ("singular", "no_variation", "few_informative")]
     unidentified = {name for flag in flags for name in flag.parameters}
     parameters = {}
     for (name, estimate), column in zip(fit.estimates.items(), draws.T, strict=True):

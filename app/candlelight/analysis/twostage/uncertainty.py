@@ -48,7 +48,13 @@ def assess(likelihood: Likelihood, optimum: Optimum, clustered: bool = True) -> 
         to_reported[sigma, names.index("alpha")] = -estimates["sigma"] * math.log(likelihood.unit)
         if "alpha" in flat and "sigma" not in flat:
             flat.append("sigma")
-    influence = found.scores @ inverse @ to_reported.T * math.sqrt(people / max(people - 1, 1))
+    # The scores add up to 0 at the optimum; centring takes out what the search leaves of that.
+    influence = (
+        (found.scores - found.scores.mean(axis=0))
+        @ inverse
+        @ to_reported.T
+        * math.sqrt(people / max(people - 1, 1))
+    )
     covariance = influence.T @ influence if clustered else to_reported @ inverse @ to_reported.T
     variances = np.diag(covariance)
 
@@ -151,6 +157,12 @@ def _flags(
     if clustered and people <= len(names):
         message = f"Clustered errors need more participants ({people}) than parameters ({len(names)})."
         flags.append(Flag("few_participants", message, names))
+    elif clustered and found.scores is not None:
+        informed = np.count_nonzero(found.scores, axis=0)
+        doubted = {name for flag in flags for name in flag.parameters}
+        if thin := [n for n, k in zip(names, informed, strict=True) if k <= len(names) and n not in doubted]:
+            message = f"Too few participants made choices that bear on {listing(thin)} for a clustered error."
+            flags.append(Flag("few_informative", message, tuple(thin)))
     return flags
 
 

@@ -17,6 +17,8 @@ from candlelight.core.choices import Choices, Floats, Ints
 
 _FOR_A = np.array([[1.0], [-1.0]])
 _NUDGE = 1e-7
+# Given a number per cut or row, the sum of that number times its matrix of second derivatives.
+Bend = Callable[[Floats], Floats]
 
 
 class Cuts:
@@ -25,7 +27,7 @@ class Cuts:
     def __init__(self, masses: Floats, scaled_by: Sequence[str], weighting: Weighting) -> None:
         self.masses, self.scaled_by, self.weighting = masses, tuple(scaled_by), weighting
 
-    def weights(self, delta: Value, gamma: Value, scales: Sequence[Value]) -> tuple[Floats, "Bend"]:
+    def weights(self, delta: Value, gamma: Value, scales: Sequence[Value]) -> tuple[Floats, Bend]:
         """Rows of w and its derivatives by delta, gamma and each of `scaled_by`."""
         mass = self.masses[0]
         for scale, part in zip(scales, self.masses[1:], strict=True):
@@ -65,10 +67,6 @@ class Cuts:
             return total
 
         return table, bend
-
-
-# Given a number per cut or row, the sum of that number times its matrix of second derivatives.
-Bend = Callable[[Floats], Floats]
 
 
 class Domain:
@@ -138,14 +136,15 @@ class Domain:
                 total[0, 1:] = total[1:, 0] = weights[1:].reshape(len(table) - 1, -1) @ (
                     (step_slopes * load).ravel()
                 )
-                total[1:, 1:] = bend_weights(np.bincount(self.cut_of.ravel(), (steps * load).ravel()))
+                by_cut = np.bincount(self.cut_of.ravel(), (steps * load).ravel())
+                total[1:, 1:] = bend_weights(by_cut.astype(float))
             return total
 
         return result, bend
 
 
 def _sum_by_parts(steps: Floats, weights: Floats, last: Floats, out: Floats | None) -> Floats:
-    total: Floats = np.einsum("kon,kon->n", steps, weights, out=out)  # type: ignore[arg-type]
+    total: Floats = np.einsum("kon,kon->n", steps, weights, out=out)
     total += last[0]
     total += last[1]
     return total
@@ -163,13 +162,8 @@ class ProspectTheory:
         for domain in self.domains:
             if domain.risky:
                 parameters |= {f"{name}_{domain.name}" for name in weighting.parameters} | {*evidence.scaled}
-        self.content = Content(
-            frozenset(parameters),
-            gains=bool(gain.present.any()),
-            losses=bool(loss.present.any()),
-            mixed=bool((gain.present & loss.present).any()),
-            limits=_tightest(c_limits(evidence)) if "c" in evidence.scaled else np.empty((0, 2)),
-        )
+        limits = _tightest(c_limits(evidence)) if "c" in evidence.scaled else None
+        self.content = Content.of(parameters, gain.present, loss.present, limits)
 
     def __call__(self, values: Values, by: Sequence[str]) -> Prediction:
         place = {name: index for index, name in enumerate(by)}
