@@ -73,7 +73,8 @@ def test_information_predicts_the_standard_errors_of_a_fit():
 
 def test_the_warning_is_light_enough_for_the_server():
     code = (
-        "import sys; from candlelight import design; from candlelight.rehearsal.identification import warnings;"
+        "import sys; from candlelight import design;"
+        "from candlelight.rehearsal.identification import warnings;"
         "[warnings(design.load(source)) for source in design.templates().values()];"
         "print(*{'scipy', 'polars', 'pandas'} & set(sys.modules))"
     )

@@ -83,7 +83,7 @@ blocks: [{type: sampling, problems: main, rule: matched, draws: 10}]
     "problems",
     [
         "problems: {main: {classic: true}}  # beside\n",
-        "problems:\n  # above\n  main:\n    generate:  # beside\n      count: 3\n  # below\n  more: {classic: true}\n",
+        "problems:\n  # above\n  main:\n    generate:\n      count: 3\n  # below\n  more: {classic: true}\n",
         "problems:\n  main:\n    list:\n    - {a: 1, b: [[3, 1/3], [0, 2/3]]}\n# below\n",
     ],
 )
@@ -91,11 +91,14 @@ def test_problems_are_written_exactly_and_comments_stay(problems):
     source = HEAD + problems + "blocks: [{type: description, problems: main}]  # last\n"
     awkward = study("""
 problems:
-  p: {list: [{name: "no", a: [[1e11, 1/3], [-0.1, 2/3]], b: -0.00001}, {name: "007", a: 0, b: [[1, 1e-7], [0, 0.9999999]]}]}
+  p:
+    list:
+      - {name: "no", a: [[1e11, 1/3], [-0.1, 2/3]], b: -0.00001}
+      - {name: "007", a: 0, b: [[1, 1e-7], [0, 0.9999999]]}
 blocks: [{type: description, problems: p}]
 """).problems["p"]
     edited = source
-    for place, value in rewriting.changes("main", awkward).items():
+    for place, value in rewriting.changes("main", awkward):
         edited = editing.put(edited, place, value)
     assert design.load(edited).problems == design.load(source).problems | {"main": awkward}
     assert all(comment in edited for comment in ("# above", "# below", "# last") if comment in source)
@@ -105,7 +108,7 @@ def test_a_file_is_rewritten_only_if_asked_and_only_if_it_stays_valid(tmp_path):
     path = tmp_path / "gap.yaml"
     pooled = GAP.replace("problems:\n  main:", "problems:\n  pool: {generate: {count: 40, seed: 9}}\n  main:")
     path.write_bytes(before := pooled.replace("# pick: 24", "pick: 12").replace("\n", "\r\n").encode())
-    with pytest.raises(InvalidInput, match="Nothing was written.*only 10 problems"):
+    with pytest.raises(InvalidInput, match=r"Nothing was written.*only 10 problems"):
         candlelight.choose_problems(path, pool="pool", trials=10, write=True)
     assert path.read_bytes() == before
 

@@ -67,9 +67,9 @@ def unlike(bots, arrays):
     found = []
     for key, few in bots.items():
         many = arrays[key]
-        for moment in (lambda x: x, lambda x, centre=many.mean(): np.abs(x - centre)):
-            error = moment(many).std() * np.sqrt(1 / len(few) + 1 / len(many))
-            if abs(moment(np.array(few)).mean() - moment(many).mean()) > 4.2 * error + 1e-9:
+        for ours, theirs in ((few, many), (np.abs(few - many.mean()), np.abs(many - many.mean()))):
+            error = theirs.std() * np.sqrt(1 / len(few) + 1 / len(many))
+            if abs(ours.mean() - theirs.mean()) > 4.2 * error + 1e-9:
                 found.append(key)
     return found
 

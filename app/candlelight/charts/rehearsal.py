@@ -131,7 +131,7 @@ def savings(by_rival: Mapping[str, Mapping[str, list[float]]], targets: Sequence
     ]
     colour = {"condition": {"test": "datum.chosen", "value": theme.ORANGE}, "value": _FAINT}
     shared = {"y": theme.category("label"), "color": colour}
-    top = min(3, max(1.1, *(row["q2"] for row in rows)))
+    top = min(3, max(1.1, *(ratios[-1] for each in by_rival.values() for ratios in each.values())))
 
     def x(field: str) -> Spec:
         return {"x": theme.quantity(field, "Participants needed", percent=True, domain=[0, top], clamp=True)}

@@ -39,8 +39,8 @@ class Survey:
         for slope, name in zip(slopes, names, strict=True):
             slope *= abs(script.people.experience["c"]) + 1 if name == "c" else values[name]
 
-        arms = np.bincount(script.arm_of, [cell.weight for cell in script.cells])
-        arms = arms / arms[list({each.arm for each in script.trials if each.mode == mode})].sum()
+        in_mode = list({each.arm for each in script.trials if each.mode == mode})
+        arms = script.arm_weights / script.arm_weights[in_mode].sum()
         met = np.array([arms[each.arm] * each.count / len(each.problems) for each in script.trials])
         weighted = slopes * (chance * (1 - chance) * met[offers.trials[own]] / self.people)
         found = np.empty((len(script.problem_names), len(names), len(names)))

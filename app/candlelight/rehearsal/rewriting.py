@@ -7,13 +7,11 @@ from candlelight.design.document import Place
 from candlelight.design.editing import Plain
 
 
-def changes(name: str, problems: Sequence[Problem]) -> dict[Place, Plain | None]:
+def changes(name: str, problems: Sequence[Problem]) -> list[tuple[Place, Plain | None]]:
     """The edits, in order, that make `problems` the set `name`."""
     listed = [{"name": each.name, "a": _option(each.a), "b": _option(each.b)} for each in problems]
-    replaced: dict[Place, Plain | None] = {
-        ("problems", name, old): None for old in ("generate", "file", "classic")
-    }
-    return {("problems", name, "list"): listed, **replaced}
+    sources: dict[str, Plain | None] = {"list": listed, "generate": None, "file": None, "classic": None}
+    return [(("problems", name, source), value) for source, value in sources.items()]
 
 
 def _option(prospect: Prospect) -> Plain:

@@ -93,6 +93,10 @@ class Script:
         """By cell."""
         return np.array([self.arms.index(cell.arm) for cell in self.cells])
 
+    @cached_property
+    def arm_weights(self) -> Floats:
+        return np.bincount(self.arm_of, [cell.weight for cell in self.cells]).astype(float)
+
     def allocate(self, participants: int) -> Ints:
         """People per cell, as when each newcomer gets the least-filled cell of the least-filled arm.
 
@@ -103,7 +107,7 @@ class Script:
         if quotas.sum() < participants:
             in_arms = _fill(participants, quotas)
         else:
-            in_arms = _fill(participants, np.bincount(self.arm_of, cell_weights), quotas)
+            in_arms = _fill(participants, self.arm_weights, quotas)
         return np.concatenate([_fill(n, cell_weights[self.arm_of == arm]) for arm, n in enumerate(in_arms)])
 
     def numbers_per_person(self, cells: Ints) -> float:

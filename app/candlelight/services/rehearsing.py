@@ -58,7 +58,7 @@ def choose_problems(
     if write:
         edited = source.replace("\r\n", "\n")
         problems = [Problem.model_validate(each) for each in result.data["problems"]]
-        for place, value in rewriting.changes(result.data["problem_set"], problems).items():
+        for place, value in rewriting.changes(result.data["problem_set"], problems):
             edited = editing.put(edited, place, value)
         try:
             design.load(edited, files)

@@ -44,8 +44,8 @@ def _sampling(sampling: Sampling) -> Section:
         ["Draws per choice, mean", Number(value=sampling.draws.mean, se=sampling.draws.error, digits=1)],
         ["Some outcome never drawn", _share(sampling.unseen)],
         ["The rare outcome never drawn", _share(rare) if rare else None],
-        *([f"… where its probability is {p}", _share(mean)] for p, mean in sampling.by_probability.items()),
     ]
+    rows += [[f"… where its probability is {p}", _share(mean)] for p, mean in sampling.by_probability.items()]
     long = len(sampling.by_probability) > MOST_BARS
     note = "The rare outcome is a problem's least likely one, if that has a probability of at most 0.2."
     blocks: list[Block] = [

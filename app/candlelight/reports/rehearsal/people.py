@@ -4,6 +4,7 @@ from candlelight.analysis.twostage import MEANINGS, SYMBOLS
 from candlelight.core.document import Block, Column, Section, Table, Text
 from candlelight.core.wording import number
 from candlelight.design import Design
+from candlelight.rehearsal.casting import MODES
 
 SIMULATED = "Nobody took part. The figures hold only if real people are like the simulated ones."
 
@@ -25,11 +26,11 @@ def section(design: Design, pilot: str) -> Section:
     if design.problems:
         sentences.insert(
             0,
-            f"People follow the two-stage model with the {prior_name(people.prior)} prior, and differ by an SD of "
-            f"{people.spread:g} in each parameter's logarithm (half that for α). Sampling freely, the median "
-            f"person draws {people.draws:g} times.",
+            f"People follow the two-stage model with the {prior_name(people.prior)} prior, and differ by an "
+            f"SD of {people.spread:g} in each parameter's logarithm (half that for α). Sampling freely, the "
+            f"median person draws {people.draws:g} times.",
         )
-        described, sampled = dict[str, float](people.description), dict[str, float](people.experience)
+        described, sampled = (people.model_dump()[mode] for mode in MODES)
         table = Table(
             name="people",
             title="The median person",

@@ -19,7 +19,7 @@ def present(selection: Selection, design: Design, replaced: str, candidates: int
     listed = Section(
         name="problems",
         title="The problems",
-        summary=f"They take the place of the {count(len(design.problems[replaced]), 'problem')} in '{replaced}'.",
+        summary=f"They replace the {count(len(design.problems[replaced]), 'problem')} in '{replaced}'.",
         blocks=[
             *(Text(text=warning, tone="warning") for warning in warnings),
             Table(
