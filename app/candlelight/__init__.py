@@ -12,17 +12,20 @@ if TYPE_CHECKING:
     from candlelight.files.choices import read_choices
     from candlelight.files.judgments import read_judgments
     from candlelight.services.direct import analyse, jeffrey, report
+    from candlelight.services.rehearsing import choose_problems, rehearse
 
 __all__ = [
     "CandlelightError",
     "analyse",
     "bayes_factor",
     "choice_probabilities",
+    "choose_problems",
     "fit",
     "gap_test",
     "jeffrey",
     "read_choices",
     "read_judgments",
+    "rehearse",
     "report",
 ]
 
@@ -32,6 +35,7 @@ _HOMES = {
     "files.choices": ("read_choices",),
     "files.judgments": ("read_judgments",),
     "services.direct": ("analyse", "jeffrey", "report"),
+    "services.rehearsing": ("choose_problems", "rehearse"),
 }
 
 

@@ -15,13 +15,24 @@ from candlelight.core.progress import Progress
 if TYPE_CHECKING:
     from candlelight.reports.result import Result
 
+
+def _in_a_folder(path: Path | None) -> Path | None:
+    """Checked first, so that a slip does not cost a long analysis."""
+    if path and not path.parent.is_dir():
+        raise InvalidInput(f"There is no folder {path.parent} to write {path.name} in.")
+    return path
+
+
 TableFile = Annotated[Path, typer.Argument(help="A table: CSV, xlsx, Parquet, Stata or SPSS.")]
 DrawsFile = Annotated[Path | None, typer.Option("--draws", help="The table of draws behind the choices.")]
 Columns = Annotated[
     list[str] | None,
     typer.Option("--column", metavar="OURS=YOURS", help="A column with another name: participant=subject."),
 ]
-Out = Annotated[Path | None, typer.Option("--out", help="Write one self-contained HTML page.")]
+Out = Annotated[
+    Path | None,
+    typer.Option("--out", help="Write one self-contained HTML page.", dir_okay=False, callback=_in_a_folder),
+]
 Export = Annotated[
     Path | None,
     typer.Option("--export", help="Write tables (CSV, LaTeX) and figures (SVG, PDF, PNG) to this folder."),

@@ -19,10 +19,10 @@ def number(value: float | None, style: str = "fixed", digits: int | None = None)
         text = f"{value:z,.{digits}%}"
     elif style == "integer" or isinstance(value, int):
         text = f"{value:z,.0f}"
-    elif style == "general" and 1000 <= abs(value) < 1e6:
+    elif style == "general" and 10**digits - 0.5 <= abs(value) < 1e6:
         text = f"{value:,.0f}"
     elif style == "general" or abs(value) >= 1e9:
-        text = f"{value:z.{max(digits, 1) if abs(value) < 100 else max(digits, 3)}g}"
+        text = f"{value:z.{digits if style == 'general' else 4}g}"
     else:
         text = f"{value:z,.{digits}f}"
     return text.replace("-", MINUS)

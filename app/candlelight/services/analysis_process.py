@@ -23,7 +23,7 @@ from candlelight.services.executors import ONE_THREAD, Pool, exit_with
 
 log = logging.getLogger(__name__)
 
-NICENESS = 19  # the lowest priority: participants come first
+NICENESS = 10  # about a tenth of a core that the server also wants, so analyses yield but never starve
 UNEXPECTED = "Something went wrong in Candlelight itself. The worker's log has the details."
 
 

@@ -25,7 +25,7 @@ def run(
     asked = chosen.parse(settings)
     job = job_for(table, chosen.reads, draws=draws, columns=columns)
     if simulated:
-        job = replace(job, simulated="They do not come from participants.")
+        job = replace(job, simulated="These data are simulated: they do not come from participants.")
     with shown_progress() as progress, Pool() as pool:
         return chosen.compute(asked, replace(job, progress=progress, executor=pool))
 

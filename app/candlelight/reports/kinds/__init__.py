@@ -54,14 +54,12 @@ class Job:
         return self.choices
 
     def result(self, title: str, data: dict[str, Any], sections: list[Section]) -> Result:
-        """These sections under the job's name and label, followed by who took part."""
+        """These sections under the job's name and label, after who took part."""
         document = Document(
             title=self.source or title,
             subtitle=title if self.source else "",
             simulated=self.simulated,
-            sections=[*sections, self.sample.model_copy(update={"chapter": "Sample"})]
-            if self.sample
-            else sections,
+            sections=[self.sample, *sections] if self.sample else sections,
         )
         return Result(data, document)
 

@@ -14,6 +14,7 @@ from candlelight.reports.kinds.shared import Folds, Margin, Replicates, Seed, St
 from candlelight.reports.result import Result
 
 Chapter = Callable[[], tuple[dict[str, Any], list[Section]]]
+POOL_FROM = 30_000  # choices; a report on fewer is over before a pool of processes has paid for its start
 
 
 class Report(StageOne):
@@ -34,11 +35,12 @@ def _chapters(settings: Report, job: Job) -> dict[tuple[str, str], Chapter]:
         from candlelight.reports.twostage.deeper import bootstrap, comparison, individuals, per_mode
 
         stage_one = settings.model_dump(include=set(StageOne.model_fields))
-        # Cross-validation alone is over before a pool of processes has started.
-        deeper = partial(per_mode, job=job if settings.thorough else replace(job, executor=None), **stage_one)
+        if len(job.choices) < POOL_FROM and not settings.thorough:
+            job = replace(job, executor=None)
+        deeper = partial(per_mode, job=job, **stage_one)
         chapters |= {
             ("two_stage", "Two-stage model"): partial(twostage.present, job, stage_one),
-            ("descriptives", "Sampling and choice"): partial(descriptives.present, job.choices),
+            ("descriptives", "Sampling and choice"): partial(descriptives.present, job.need_choices()),
             ("comparison", "Competing models"): partial(
                 deeper, comparison, folds=settings.folds, seed=settings.seed
             ),

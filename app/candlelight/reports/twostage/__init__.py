@@ -41,7 +41,7 @@ def present(job: Job, stage_one: dict[str, Any]) -> tuple[dict[str, Any], list[S
             sections.append(priors.profile_section(profile, pooled.c_test))
         except NotEnoughData as error:
             sections.append(cells.missing("profile", priors.PROFILE_TITLE, str(error)))
-        data["outcome_rules"], section = priors.outcome_rules(choices, pooled, stage_one, job.progress)
+        data["outcome_rules"], section = priors.outcome_rules(job, pooled, stage_one)
         sections.append(section)
         if job.beliefs is not None and len(job.beliefs):
             data["judged_beliefs"], section = checks.judged_beliefs(job.beliefs, choices, pooled, stage_one)

@@ -19,6 +19,10 @@ def fitted(mode: str, prior: str | None) -> str:
     return f"experience with {PRIOR_NAMES[prior or 'carnap']}" if mode == "experience" else mode
 
 
+def has_errors(fit: Fit) -> bool:
+    return any(estimate.se for estimate in fit.parameters.values())
+
+
 def parameters_of(fits: Iterable[Fit]) -> list[str]:
     fitted = {name for fit in fits for name in fit.parameters}
     return [name for name in NEUTRAL if name in fitted]

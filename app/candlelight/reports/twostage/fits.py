@@ -1,10 +1,11 @@
 """The fits behind the paper's tables: description, and experience under each prior."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from candlelight.analysis import twostage
-from candlelight.analysis.twostage import PRIORS, CTest, Fit, GapTest
+from candlelight.analysis.twostage import CTest, Fit, GapTest
 from candlelight.core.choices import Choices
 from candlelight.core.errors import NotEnoughData
 
@@ -50,14 +51,22 @@ def fit_all(choices: Choices, study: str | None, stage_one: dict[str, Any]) -> F
         described = Fits(study, twostage.fit(choices, study=study, mode="description"))
     except NotEnoughData as error:
         described = Fits(study, None, lacking={"description": str(error)})
-    return with_other_beliefs(described, choices, stage_one)
+    return _with_experience(described, choices, stage_one)
 
 
-def with_other_beliefs(fits: Fits, choices: Choices, stage_one: dict[str, Any]) -> Fits:
-    """Fits experience afresh. The fit to description has no stage one, so it stays."""
+def under_rules(fits: Fits, choices: Choices, stage_one: dict[str, Any], rules: Sequence[str]) -> list[Fits]:
+    """The fits to description and under the diffuse prior do not depend on the rule, so they stay."""
+    return [_with_experience(fits, choices, stage_one | {"outcomes": rule}) for rule in rules]
+
+
+def _with_experience(fits: Fits, choices: Choices, stage_one: dict[str, Any]) -> Fits:
     settings: dict[str, Any] = {"study": fits.study, "mode": "experience", **stage_one}
     try:
-        experience = {str(prior): twostage.fit(choices, prior=prior, **settings) for prior in PRIORS}
+        experience = {
+            "diffuse": fits.experience.get("diffuse") or twostage.fit(choices, prior="diffuse", **settings),
+            "ignorance": twostage.fit(choices, prior="ignorance", **settings),
+            "carnap": twostage.fit(choices, prior="carnap", **settings),
+        }
     except NotEnoughData as error:
         return Fits(fits.study, fits.description, lacking=fits.lacking | {"experience": str(error)})
     c_test = twostage.c_test(choices, **settings) if "c" in experience["carnap"].parameters else None

@@ -1,18 +1,19 @@
 """Stage one: which prior fits best, how much it weighs, and which outcomes people hold possible."""
 
 import math
+from functools import partial
 from typing import Any
 
 from candlelight.analysis import twostage
+from candlelight.analysis.parallel import spread_chunks
 from candlelight.analysis.twostage import OUTCOME_RULES, CTest, Profile, bayes_factor
 from candlelight.charts import twostage as charts
-from candlelight.core.choices import Choices
 from candlelight.core.document import Cell, Fact, Figure, Number, Section
-from candlelight.core.progress import Progress
 from candlelight.core.wording import number, p_value
+from candlelight.reports.kinds import Job
 from candlelight.reports.twostage import cells, estimates
 from candlelight.reports.twostage.cells import CHAPTER, PRIOR_NAMES
-from candlelight.reports.twostage.fits import Fits, with_other_beliefs
+from candlelight.reports.twostage.fits import Fits, under_rules
 
 PROFILE_TITLE = "How much does the prior weigh?"
 
@@ -37,7 +38,7 @@ def prior_section(fits: Fits) -> Section:
     fact = Fact(
         label="Best prior, by BIC",
         value=str(best.prior).capitalize(),
-        detail=f"{cells.evidence(factors[0])} evidence: Bayes factor {cells.factor_text(factors[0])}",
+        detail=f"{cells.evidence(factors[0])} evidence, under the outcome rule “{best.outcomes}”",
     )
     return Section(
         name="priors",
@@ -46,7 +47,7 @@ def prior_section(fits: Fits) -> Section:
         summary=f"Under the outcome rule “{best.outcomes}”, {PRIOR_NAMES[str(best.prior)]} has the lowest BIC. "
         f"Its Bayes factor is {against}.",
         blocks=[figure],
-        headline=[fact] if any(estimate.se for estimate in best.parameters.values()) else [],
+        headline=[fact] if cells.has_errors(best) else [],
         methods="Priors were compared by BIC, which counts choices as independent, and by the Bayes factor "
         "exp(ΔBIC/2).",
     )
@@ -87,14 +88,17 @@ def profile_section(profile: Profile, test: CTest | None) -> Section:
     )
 
 
-def outcome_rules(
-    choices: Choices, pooled: Fits, stage_one: dict[str, Any], progress: Progress
-) -> tuple[dict[str, Any], Section]:
+def outcome_rules(job: Job, pooled: Fits, stage_one: dict[str, Any]) -> tuple[dict[str, Any], Section]:
     """The paper's Table 2, with every rule."""
-    by_rule: dict[str, Fits] = {}
-    for rule in OUTCOME_RULES:
-        progress("Fitting each outcome rule", len(by_rule), len(OUTCOME_RULES))
-        by_rule[rule] = with_other_beliefs(pooled, choices, stage_one | {"outcomes": rule})
+    others = [rule for rule in OUTCOME_RULES if rule != pooled.experience["carnap"].outcomes]
+    refits = spread_chunks(
+        partial(under_rules, pooled, job.need_choices(), stage_one),
+        [[rule] for rule in others],
+        label="Fitting each outcome rule",
+        progress=job.progress,
+        executor=job.executor,
+    )
+    by_rule = dict.fromkeys(OUTCOME_RULES, pooled) | dict(zip(others, refits, strict=True))
     everything = [fits.experience[prior] for fits in by_rule.values() for prior in ("ignorance", "carnap")]
     best, diffuse = min(everything, key=lambda fit: fit.bic), pooled.experience["diffuse"]
     columns: dict[str, dict[str, Cell]] = {}
@@ -121,6 +125,15 @@ def outcome_rules(
         else "No rule lets a prior beat the diffuse one, under which only the outcomes that were drawn count."
     )
     table = estimates.side_by_side("outcome-rules", "Estimates under each outcome rule", columns, notes)
-    data = {rule: fits.to_dict() for rule, fits in by_rule.items()}
+    data = {str(rule): fits.to_dict() for rule, fits in by_rule.items()}
     title = "Which outcomes did people hold possible?"
-    return data, Section(name="outcome-rules", chapter=CHAPTER, title=title, summary=summary, blocks=[table])
+    better = bayes_factor(best, pooled.ranked[0])
+    fact = Fact(
+        label="Best under any outcome rule",
+        value=str(best.prior).capitalize(),
+        detail=f"under “{best.outcomes}”, better by a Bayes factor of {cells.factor_text(better)}",
+    )
+    facts = [fact] if cells.evidence(better) != "weak" and cells.has_errors(best) else []
+    return data, Section(
+        name="outcome-rules", chapter=CHAPTER, title=title, summary=summary, blocks=[table], headline=facts
+    )

@@ -1,0 +1,187 @@
+"""A study's results through the API and the dashboard."""
+
+import io
+import zipfile
+
+import pytest
+from sqlalchemy import func, select
+
+import candlelight
+from candlelight.core.progress import silent
+from candlelight.db.tables.analyses import analysis_files
+from candlelight.db.tables.runs import runs
+from candlelight.services import analysis_queue, bots, exclusions, privacy, results, studies
+from candlelight.services.analysis_process import compute
+from candlelight.web.app import create_app
+from support.analyses import work_off
+from support.dashboard import Experimenter
+
+STUDY = """
+slug: small
+title: Small <study>
+consent: Do you agree?
+arms: [{name: left}, {name: right}]
+problems: {main: {generate: {count: 6, seed: 1, domains: [gains]}}}
+blocks: [{type: description, problems: main}]
+"""
+
+
+@pytest.fixture(autouse=True)
+def no_rest(monkeypatch):
+    monkeypatch.setattr(results, "REST", 0)
+
+
+def opened(db, prefix=""):
+    owner = Experimenter(create_app(db, f"http://testserver{prefix}"), db)
+    studies.open_source(db, owner.actor, STUDY, {})
+    return owner
+
+
+def current(db, owner, **query):
+    """The finished report, and its numbers."""
+    owner.api.get("/studies/small/results", params=query)
+    work_off(db)
+    latest = owner.api.get("/studies/small/results", params=query).json()["latest"]
+    assert not latest["out_of_date"]
+    return latest, owner.api.get(f"/analyses/{latest['id']}/data").json()
+
+
+def people(data):
+    return data["two_stage"]["pooled"]["description"]["participants"]
+
+
+def a_run(db):
+    with db.read() as connection:
+        return connection.execute(select(runs).order_by(runs.c.id)).first()
+
+
+def test_test_runs_are_shown_and_labelled_until_someone_real_takes_part(sqlite):
+    owner = opened(sqlite, "/lab")
+    assert "Nobody has finished yet" in owner.web.get("/studies/small/results").text
+    bots.fill(sqlite, "small", 3, seed=1)
+    latest, data = current(sqlite, owner)
+    assert (latest["runs"], people(data), data["simulated"]) == ("test", 3, True)
+    page = owner.web.get("/studies/small/results").text
+    assert (
+        "These data are simulated" in page
+        and f'src="/lab/analyses/{latest["id"]}/files/weighting.svg"' in page
+    )
+
+    bots.fill(sqlite, "small", 1, "real", seed=2)
+    latest, data = current(sqlite, owner)
+    assert (latest["runs"], people(data), data["simulated"]) == ("real", 1, False)
+    assert people(current(sqlite, owner, runs="all")[1]) == 4
+    assert work_off(sqlite) == 0
+
+
+def test_an_exclusion_outdates_results_and_is_counted_in_its_arm(db):
+    owner = opened(db)
+    bots.fill(db, "small", 4, "real", seed=1)
+    before, _ = current(db, owner)
+    run = a_run(db)
+    exclusions.exclude(db, owner.actor, "small", run.reference, "fell asleep")
+    assert owner.api.get(f"/analyses/{before['id']}").json()["out_of_date"]
+    assert "Out of date" in owner.web.get("/studies/small/results").text
+    after, data = current(db, owner)
+    assert people(data) == 3
+    assert (
+        f"(fell asleep): 1 in {run.arm}" in owner.api.get(f"/analyses/{after['id']}/files/report.html").text
+    )
+
+
+def test_hidden_results_are_hidden_everywhere_until_the_study_closes(sqlite):
+    owner = opened(sqlite)
+    bots.fill(sqlite, "small", 2, "real", seed=1)
+    address = f"/analyses/{current(sqlite, owner)[0]['id']}"
+    studies.hide_results(sqlite, owner.actor, "small", True)
+    assert owner.api.get("/studies/small/results").json()["latest"] is None
+    assert owner.api.post("/studies/small/analyses", json={"kind": "fit"}).status_code == 403
+    for path in ("/data", "/files", "/files/results.zip"):
+        assert owner.api.get(address + path).status_code == 403
+    assert owner.web.get(f"{address}/files/weighting.svg").status_code == 403
+    for path in (address, "/studies/small/results", "/studies/small/analyses"):
+        page = owner.web.get(path).text
+        assert "Results are hidden" in page and "Log-likelihood" not in page
+    studies.move(sqlite, owner.actor, "small", "close")
+    assert "Log-likelihood" in owner.web.get(address).text
+
+
+def test_erasure_drops_stored_results_and_one_that_is_being_computed(db):
+    owner = opened(db)
+    bots.fill(db, "small", 2, "real", seed=1)
+    for prior in ("diffuse", "carnap"):
+        work_off(db)
+        owner.api.post("/studies/small/analyses", json={"kind": "fit", "settings": {"prior": prior}})
+    claim = analysis_queue.claim(db, automatic=False)
+    outcome = compute(db, claim.id, silent)
+    assert outcome.files
+    privacy.erase(db, owner.actor, "small", a_run(db).reference)
+    analysis_queue.finish(db, claim, outcome)
+    with db.read() as connection:
+        assert connection.scalar(select(func.count()).select_from(analysis_files)) == 0
+
+
+def test_the_api_gives_an_upload_the_numbers_that_python_does(sqlite, table):
+    api = opened(sqlite).api
+    upload = api.post("/uploads", files={"table": ("c.csv", table.replace(b"choice", b"resp"))}).json()["id"]
+    api.get(f"/uploads/{upload}/results")
+    work_off(sqlite)
+    assert "lacks choice" in api.get(f"/uploads/{upload}/results").json()["problem"]
+    assert work_off(sqlite) == 0
+    assert "resp" in api.get(f"/uploads/{upload}").json()["layout"]["headings"]
+
+    api.put(f"/uploads/{upload}/columns", json={"columns": {"choice": "resp"}})
+    address = f"/analyses/{api.get(f'/uploads/{upload}/results').json()['pending']['id']}"
+    assert api.get(f"{address}/data").status_code == 409
+    work_off(sqlite)
+    assert api.get(f"{address}/data").content == candlelight.report(("c.csv", table)).numbers()
+    bundle = zipfile.ZipFile(io.BytesIO(api.get(f"{address}/files/results.zip").content))
+    assert set(api.get(f"{address}/files").json()) == {"results.zip", *bundle.namelist()}
+    for name, media in (("weighting.pdf", "application/pdf"), ("weighting.svg", "image/svg+xml")):
+        response = api.get(f"{address}/files/{name}")
+        assert (response.content, response.headers["content-type"]) == (bundle.read(name), media)
+    assert api.get(f"{address}/files/absent.csv").status_code == 404
+
+
+def test_a_researcher_uploads_maps_reads_and_asks_for_more(sqlite, tmp_path, table, page):
+    from axe_playwright_python.sync_playwright import Axe
+
+    from support.server import Server
+
+    def accessible():
+        found = Axe().run(page)
+        assert not found.violations_count, found.generate_report()
+
+    with Server(str(sqlite.url), tmp_path, worker=True) as server:
+        Experimenter(server.url, sqlite).sign_in(page)
+        page.set_default_timeout(120_000)
+        complaints = []
+        page.on("console", lambda message: message.type == "error" and complaints.append(message.text))
+        page.goto(f"{server.url}/uploads")
+        file = {
+            "name": "mine.csv",
+            "mimeType": "text/csv",
+            "buffer": table.replace(b"participant", b"subject"),
+        }
+        page.get_by_label("Choices or judgments").set_input_files(file)
+        page.get_by_role("button", name="Upload and analyse").click()
+        page.locator("[name='choices.participant']").select_option("subject")
+        accessible()
+        page.get_by_role("button", name="Analyse with these columns").click()
+
+        fit = candlelight.fit(candlelight.read_choices(("c.csv", table)))
+        assert f"{-fit.log_likelihood:.3f}" in page.locator("#table-estimates").inner_text()
+        page.wait_for_load_state()
+        assert page.locator("#figure-weighting img").evaluate("image => image.naturalWidth") > 0
+        accessible()
+        with page.expect_download() as download:
+            page.get_by_role("link", name="Estimates as LaTeX").click()
+        assert download.value.path().read_text().startswith(r"\begin{table}")
+
+        page.get_by_role("link", name="Further analyses").click()
+        page.get_by_text("One fit", exact=True).click()
+        page.locator("#fit-model").select_option("expected-value")
+        accessible()
+        page.get_by_role("button", name="Run this analysis").click()
+        assert "Expected value" in page.locator("#table-fit").inner_text()
+    assert not complaints
