@@ -97,10 +97,11 @@ problems:
       - {name: "007", a: 0, b: [[1, 1e-7], [0, 0.9999999]]}
 blocks: [{type: description, problems: p}]
 """).problems["p"]
-    edited = source
-    for place, value in rewriting.changes("main", awkward):
+    edited, before = source, design.load(source)
+    for place, value in rewriting.changes({"problem_set": "main", "problems": awkward}, before.people):
         edited = editing.put(edited, place, value)
-    assert design.load(edited).problems == design.load(source).problems | {"main": awkward}
+    assert design.load(edited).problems == before.problems | {"main": awkward}
+    assert design.load(edited).people == before.people
     assert all(comment in edited for comment in ("# above", "# below", "# last") if comment in source)
 
 

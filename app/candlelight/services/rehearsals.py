@@ -5,8 +5,8 @@ from typing import Any
 import orjson
 from pydantic import BaseModel, Field
 
+from candlelight import design
 from candlelight.core.errors import Conflict, Forbidden, InvalidInput, NotEnoughData, NotFound
-from candlelight.core.prospects import Problem
 from candlelight.db.database import Database
 from candlelight.rehearsal import casting, rewriting
 from candlelight.reports.result import NUMBERS_FILE
@@ -52,6 +52,6 @@ def take_problems(db: Database, actor: Actor, slug: str, analysis_id: int) -> in
     if analysis.out_of_date:
         raise Conflict("The design has changed since these problems were chosen. Choose them again.")
     data = orjson.loads(analyses.file(db, actor, analysis_id, NUMBERS_FILE))
-    problems = [Problem.model_validate(each) for each in data["problems"]]
-    drafts.amend(db, actor, slug, rewriting.changes(data["problem_set"], problems))
-    return len(problems)
+    draft = drafts.stored(db, actor, slug)
+    drafts.amend(db, actor, slug, rewriting.changes(data, design.load(draft.source, draft.files).people))
+    return len(data["problems"])

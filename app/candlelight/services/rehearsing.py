@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 from candlelight import design
 from candlelight.core.errors import Conflict, InvalidInput
 from candlelight.core.progress_bar import shown_progress
-from candlelight.core.prospects import Problem
 from candlelight.design import Design, editing
 from candlelight.rehearsal import casting, rewriting
 from candlelight.reports.kinds import Job, kind_named
@@ -54,11 +53,11 @@ def choose_problems(
     path = Path(study)
     source = design.read_source(path)
     files = design.files_beside(path, source)
-    result = _run("problems", design.load(source, files), people, pilot, settings)
+    loaded = design.load(source, files)
+    result = _run("problems", loaded, people, pilot, settings)
     if write:
         edited = source.replace("\r\n", "\n")
-        problems = [Problem.model_validate(each) for each in result.data["problems"]]
-        for place, value in rewriting.changes(result.data["problem_set"], problems):
+        for place, value in rewriting.changes(result.data, loaded.people):
             edited = editing.put(edited, place, value)
         try:
             design.load(edited, files)

@@ -6,7 +6,7 @@ from candlelight.core.wording import number
 from candlelight.design import Design
 from candlelight.rehearsal.casting import MODES
 
-SIMULATED = "Nobody took part. The figures hold only if real people are like the simulated ones."
+SIMULATED = "Simulated data: nobody took part. The figures hold only if real people are like these."
 
 
 def prior_name(prior: str) -> str:

@@ -166,9 +166,9 @@ def _columns(rehearsal: Rehearsal, difference: str) -> list[Column]:
 def _cells(rehearsal: Rehearsal, each: Power) -> list[Cell]:
     point, needed = each.points[rehearsal.participants], each.needed
     if needed is None:
-        cell: Cell = None if each.real else "no effect"
+        cell: Cell = None if each.real else "not equivalent" if each.test.margin else "no effect"
     elif needed.basis == "at most":
-        cell = f"{needed.participants:,} or fewer"
+        cell = f"≤ {needed.participants:,}"
     else:
         mark, low = "†" * (needed.basis == "extrapolated"), needed.high and needed.low
         cell = Number(value=needed.participants, low=low, high=needed.high, mark=mark)
