@@ -7,10 +7,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from candlelight.analysis.twostage import bayes_factor, choice_probabilities, fit, gap_test
+    from candlelight.analysis.twostage import bayes_factor, choice_probabilities, gap_test
     from candlelight.core.errors import CandlelightError
     from candlelight.files.choices import read_choices
     from candlelight.files.judgments import read_judgments
+    from candlelight.reports.fitting import fit
     from candlelight.services.direct import analyse, jeffrey, report
     from candlelight.services.rehearsing import choose_problems, rehearse
 
@@ -30,10 +31,11 @@ __all__ = [
 ]
 
 _HOMES = {
-    "analysis.twostage": ("bayes_factor", "choice_probabilities", "fit", "gap_test"),
+    "analysis.twostage": ("bayes_factor", "choice_probabilities", "gap_test"),
     "core.errors": ("CandlelightError",),
     "files.choices": ("read_choices",),
     "files.judgments": ("read_judgments",),
+    "reports.fitting": ("fit",),
     "services.direct": ("analyse", "jeffrey", "report"),
     "services.rehearsing": ("choose_problems", "rehearse"),
 }

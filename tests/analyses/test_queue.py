@@ -102,3 +102,12 @@ def test_limits_are_refused_and_change_nothing(sqlite, uploaded, monkeypatch):
         with pytest.raises(TooLarge):
             uploads.store(sqlite, actor, uploads.Incoming("more.csv", io.BytesIO(bytes(101))))
     assert uploads.listing(sqlite, actor).total == 1
+
+
+def test_an_unreadable_file_fails_with_its_reason(db):
+    actor = accounts.create(db, "owner@example.org", PASSWORD)
+    content = io.BytesIO(b"who,what\0ever,when\n" + b"s1,A,2\n" * 50)
+    upload = uploads.store(db, actor, uploads.Incoming("odd.csv", content))
+    asked = analyses.request(db, actor, "fit", {}, upload=upload.id)
+    work_off(db)
+    assert "odd.csv" in analyses.get(db, actor, asked.id).error

@@ -15,6 +15,7 @@ from candlelight.services.analysis_process import compute
 from candlelight.web.app import create_app
 from support.analyses import work_off
 from support.dashboard import Experimenter
+from support.server import Server
 
 STUDY = """
 slug: small
@@ -66,6 +67,9 @@ def test_test_runs_are_shown_and_labelled_until_someone_real_takes_part(sqlite):
         "These data are simulated" in page
         and f'src="/lab/analyses/{latest["id"]}/files/weighting.svg"' in page
     )
+
+    for name in ("weighting.svg", "estimates.tex"):
+        assert "Simulated data" in owner.api.get(f"/analyses/{latest['id']}/files/{name}").text
 
     bots.fill(sqlite, "small", 1, "real", seed=2)
     latest, data = current(sqlite, owner)
@@ -145,8 +149,6 @@ def test_the_api_gives_an_upload_the_numbers_that_python_does(sqlite, table):
 
 def test_a_researcher_uploads_maps_reads_and_asks_for_more(sqlite, tmp_path, table, page):
     from axe_playwright_python.sync_playwright import Axe
-
-    from support.server import Server
 
     def accessible():
         found = Axe().run(page)

@@ -27,9 +27,9 @@ def test_fit_maps_columns_and_loads_no_more_than_it_needs(gap_frame, tmp_path):
     gap_frame.rename({"choice": "resp"}).write_csv(tmp_path / "c.csv")
     command = [sys.executable, "-X", "importtime", *COMMAND[1:], "fit", tmp_path / "c.csv"]
     done = subprocess.run([*command, "--column", "choice=resp", "--json"], capture_output=True, text=True)
-    assert json.loads(done.stdout) == candlelight.fit(candlelight.read_choices(gap_frame)).to_dict()
+    assert json.loads(done.stdout) == candlelight.fit(gap_frame).to_dict()
     loaded = set(re.findall(r"\| +(\w+)$", done.stderr, re.M))
-    assert "polars" in loaded and not loaded & {"scipy", "sqlalchemy", "fastapi", "pydantic", "vl_convert"}
+    assert "polars" in loaded and not loaded & {"scipy", "sqlalchemy", "fastapi", "rich", "vl_convert"}
 
 
 def test_jeffrey_gives_the_worked_example(tmp_path):

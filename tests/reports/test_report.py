@@ -134,13 +134,14 @@ def test_awkward_data_end_in_a_report_that_says_what_is_missing(name, gap_frame)
     result = compute(candlelight.read_choices(AWKWARD[name](gap_frame)), folds=2)
     assert any(section.missing for section in result.document.sections)
     words = re.sub(r'"data:[^"]*"', "", result.html())
-    assert not re.search(r"\b(nan|None|inf)\b", words)
+    assert not re.search(r"\b(nan|None(?! of)|inf)\b", words)
 
 
 def test_amounts_in_millions_do_not_show_sigma_as_zero():
     frame = as_frame(simulate(4, 20, 30, signs=(1,), experience=False)).with_columns(pl.col(r"^._x\d$") * 1e6)
     result = compute(candlelight.read_choices(frame), folds=0)
-    assert re.search(r"choice sensitivity +\d\.\d+e−05", repr(result.tables["estimates"]))
+    sigma = candlelight.fit(frame).estimates["sigma"]
+    assert sigma < 0.001 and f" {sigma:.3g} " in repr(result.tables["estimates"])
 
 
 def test_inferred_beliefs_are_those_of_the_papers_example():

@@ -1,4 +1,4 @@
-"""Probabilities that people judged after sampling, beside the beliefs that a fit infers from their choices."""
+"""Probabilities that people judged after sampling, beside the beliefs that a fit infers."""
 
 import numpy as np
 import polars as pl

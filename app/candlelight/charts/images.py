@@ -2,12 +2,16 @@
 
 import vl_convert
 
-from candlelight.charts.theme import CONFIG, Spec
+from candlelight.charts.theme import CONFIG, MUTED, Spec
 
 PRINT_PPI = 200
 
 
-def svg(spec: Spec) -> str:
+def svg(spec: Spec, label: str = "") -> str:
+    """`label` is set small in a corner."""
+    if label:
+        corner = {"anchor": "end", "orient": "bottom", "color": MUTED, "fontSize": 10, "fontWeight": "normal"}
+        spec = {"title": {"text": label, **corner}} | spec
     return vl_convert.vegalite_to_svg(spec, config=CONFIG, allowed_base_urls=[])
 
 

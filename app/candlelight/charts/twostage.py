@@ -26,7 +26,7 @@ FIT_COLOURS = {
     "Carnap": theme.GREEN,
 }
 BLUES = ["#08306b", "#2171b5", "#56a5d8", "#9ecae1"]
-UNIT = {"domain": [0, 1]}
+UNIT = [0, 1]
 WIDE_PANEL = 320
 MAX_POINTS = 400  # in a panel
 BINS = 30
@@ -49,13 +49,13 @@ def weighting(curves: Mapping[str, Sequence[WeightingCurve]]) -> Spec:
         for curve in own
         for index, (p, w) in enumerate(zip(curve.probability, curve.weight, strict=True))
     ]
-    x, colour = quantity("p", "Probability", **UNIT), _fit_colours(curves)
+    x, colour = quantity("p", "Probability", domain=UNIT), _fit_colours(curves)
     dashes = [theme.DASHES[list(FIT_COLOURS).index(label)] for label in curves]
     band = {
         "mark": {"type": "area", "fillOpacity": 0.1},
         "encoding": {
             "x": x,
-            "y": quantity("low", "Decision weight", **UNIT),
+            "y": quantity("low", "Decision weight", domain=UNIT),
             "y2": {"field": "high"},
             "color": colour,
         },
@@ -64,7 +64,7 @@ def weighting(curves: Mapping[str, Sequence[WeightingCurve]]) -> Spec:
         "mark": "line",
         "encoding": {
             "x": x,
-            "y": quantity("w", "Decision weight", **UNIT),
+            "y": quantity("w", "Decision weight", domain=UNIT),
             "color": colour,
             "strokeDash": category("fit") | {"scale": {"domain": list(curves), "range": dashes}},
         },
@@ -108,8 +108,8 @@ def beliefs(curves: Mapping[str, Sequence[BeliefCurve]]) -> Spec:
     ]
     sizes = dict.fromkeys(str(curve.sample_size) for own in curves.values() for curve in own)
     encoding = {
-        "x": quantity("frequency", "Observed frequency", **UNIT),
-        "y": quantity("belief", "Believed probability", **UNIT),
+        "x": quantity("frequency", "Observed frequency", domain=UNIT),
+        "y": quantity("belief", "Believed probability", domain=UNIT),
         "color": colours("draws", dict(zip(sizes, BLUES, strict=False)), "Draws"),
     }
     return panels(rows, [diagonal(), {"mark": "line", "encoding": encoding}], by="prior")
@@ -157,8 +157,8 @@ def choice_rates(rates: Mapping[str, ChoiceRates]) -> Spec:
         for rate in some
     ]
     place = {
-        "x": quantity("predicted", "Predicted share choosing A", percent=True, **UNIT),
-        "y": quantity("observed", "Observed share", percent=True, **UNIT),
+        "x": quantity("predicted", "Predicted share choosing A", percent=True, domain=UNIT),
+        "y": quantity("observed", "Observed share", percent=True, domain=UNIT),
     }
     marks = {
         "problem": {"type": "circle", "size": 26, "opacity": 0.4},
@@ -240,7 +240,7 @@ def individuals(found: Individuals) -> Spec:
     ticks = {"values": [-10, -1, 0, 1, 10, 100, 1000], "format": ",", "labelOverlap": "greedy"}
     encoding = {
         "x": quantity("value", None, type="symlog", constant=0.3, nice=False, padding=5) | {"axis": ticks},
-        "y": quantity("share", "Share of people", percent=True, **UNIT)
+        "y": quantity("share", "Share of people", percent=True, domain=UNIT)
         | {"axis": {"format": "%", "tickCount": 2}},
         "color": colours("standing", {"Identified": theme.BLUE, "Not identified": "#c9c0b1"}),
     }
@@ -257,8 +257,8 @@ def judged(pairs: Mapping[str, tuple[Floats, Floats]]) -> Spec:
         for index in _spaced(len(said))
     ]
     encoding = {
-        "x": quantity("inferred", "Inferred belief", **UNIT),
-        "y": quantity("judged", "Judged probability", **UNIT),
+        "x": quantity("inferred", "Inferred belief", domain=UNIT),
+        "y": quantity("judged", "Judged probability", domain=UNIT),
         "color": _fit_colours(pairs) | {"legend": None},
     }
     dots = {"mark": {"type": "circle", "size": 22, "opacity": 0.35}, "encoding": encoding}

@@ -121,7 +121,7 @@ class Document(Part):
 
     @model_validator(mode="after")
     def _has_distinct_names(self) -> Self:
-        names = [part.name for part in (*self.tables(), *self.figures())]
+        names = [block.name for block in self._blocks() if not isinstance(block, Text)]
         if repeated := {name for name in names if names.count(name) > 1}:
             raise ValueError(f"tables and figures need distinct names: {sorted(repeated)}")
         return self

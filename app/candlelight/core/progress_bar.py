@@ -30,12 +30,13 @@ def shown_progress() -> Iterator[Progress]:
 
 
 def _lines() -> Progress:
-    said_at = time.monotonic()
+    said, said_at = "", time.monotonic()
 
     def progress(label: str, done: int, total: int) -> None:
-        nonlocal said_at
-        if time.monotonic() > said_at + LINE_SECONDS:
-            said_at = time.monotonic()
-            print(f"{label}: {done:,} of {total:,}" if total else label, file=sys.stderr, flush=True)
+        nonlocal said, said_at
+        line = f"{label}: {done:,} of {total:,}" if total else label
+        if line != said and time.monotonic() > said_at + LINE_SECONDS:
+            said, said_at = line, time.monotonic()
+            print(line, file=sys.stderr, flush=True)
 
     return progress

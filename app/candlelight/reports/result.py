@@ -54,8 +54,12 @@ class Result:
         from candlelight.charts import images
         from candlelight.core.tabular import as_csv, as_latex
 
-        files = {f"{name}.svg": images.svg(spec).encode() for name, spec in self.figures.items()}
+        # A figure or a table may be passed on without its page, so each carries the label itself.
+        label = "Simulated data" if self.document.simulated else ""
+        files = {f"{name}.svg": images.svg(spec, label).encode() for name, spec in self.figures.items()}
         for name, table in self.tables.items():
+            if label:
+                table = table.model_copy(update={"notes": [f"{label}.", *table.notes]})
             # Without the byte-order mark, Excel garbles Greek letters.
             files |= {
                 f"{name}.csv": as_csv(table).encode("utf-8-sig"),

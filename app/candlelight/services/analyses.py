@@ -216,7 +216,9 @@ def _require_result(connection: Connection, actor: Actor, analysis_id: int) -> N
 
 
 def _stored(connection: Connection, analysis_id: int, name: str) -> bytes | None:
-    return connection.scalar(select(analysis_files.c.content).filter_by(analysis_id=analysis_id, name=name))
+    query = select(analysis_files.c.content).filter_by(analysis_id=analysis_id, name=name)
+    content: bytes | None = connection.scalar(query)
+    return content
 
 
 def _bundle(connection: Connection, analysis_id: int) -> ZipFile:

@@ -90,7 +90,7 @@ def compute(db: Database, analysis_id: int, progress: Progress) -> Outcome:
         }
         return Outcome(fingerprint, files, [fact.model_dump() for fact in result.document.headline()])
     except CandlelightError as error:
-        return Outcome(error=str(error))
+        return Outcome(error=str(error).replace("\0", " "))  # it may quote a file, and PostgreSQL refuses NUL
     except Exception:
         log.exception("Analysis %d failed", analysis_id)
         return Outcome(error=UNEXPECTED)

@@ -17,6 +17,8 @@ T = TypeVar("T")
 CONNECT_SECONDS = 10
 # The work is already spread over processes, so threads within one would only compete for the cores.
 ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# Otherwise glibc hands NumPy's temporaries back after every evaluation, and faults them in again.
+KEEP_MEMORY = {"MALLOC_TOP_PAD_": str(64 * 1024**2), "MALLOC_MMAP_THRESHOLD_": str(32 * 1024**2)}
 
 
 class Pool(Executor):
@@ -43,7 +45,9 @@ def _local() -> Iterator[Executor]:
     # Unlike the standard pool, loky's does not run the user's script again, so it needs no `__main__` guard.
     import loky
 
-    pool = loky.ProcessPoolExecutor(env=ONE_THREAD, initializer=exit_with, initargs=(os.getpid(),))
+    pool = loky.ProcessPoolExecutor(
+        env=ONE_THREAD | KEEP_MEMORY, initializer=exit_with, initargs=(os.getpid(),)
+    )
     try:
         yield pool
     finally:

@@ -124,4 +124,6 @@ def _is_due(reports: list[Row[Any]], fingerprint: str) -> bool:
     age = now() - newest.finished_at
     if (newest.fingerprint, newest.software) == (fingerprint, SOFTWARE):
         return bool(newest.status == "failed" and age > RETRY_AFTER)
-    return bool(newest.upload_id or age > REST * (newest.finished_at - newest.started_at))
+    if newest.upload_id or newest.status == "failed":
+        return True
+    return bool(age > REST * (newest.finished_at - newest.started_at))

@@ -2,8 +2,7 @@
 
 import logging
 import time
-from concurrent.futures import ThreadPoolExecutor
-from threading import Event
+from threading import Event, Thread
 
 from candlelight.core.errors import Unavailable
 from candlelight.db.database import Database
@@ -21,12 +20,11 @@ IDLE_SECONDS = 300  # then a process is ended, which gives its memory back
 
 def work(db: Database, stop: Event) -> None:
     """Until `stop` is set. Standing reports have their own lane, so no long analysis holds them up."""
-    with ThreadPoolExecutor() as threads:
-        lanes = [threads.submit(Lane(db, stop, automatic).run) for automatic in (True, False)]
-        for lane in lanes:
-            lane.add_done_callback(lambda _: stop.set())
+    lanes = [Thread(target=Lane(db, stop, automatic).run) for automatic in (True, False)]
     for lane in lanes:
-        lane.result()
+        lane.start()
+    for lane in lanes:
+        lane.join()
 
 
 class Lane:
@@ -48,6 +46,10 @@ class Lane:
                         self._end_process()
                 except Unavailable as error:
                     log.warning("%s", error)
+                    self.stop.wait(RETRY_SECONDS)
+                except Exception:  # one analysis must not stop the service; its lease will run out
+                    log.exception("An analysis could not be seen through")
+                    self._end_process()
                     self.stop.wait(RETRY_SECONDS)
         finally:
             self._end_process()

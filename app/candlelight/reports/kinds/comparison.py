@@ -18,7 +18,7 @@ def compute(settings: Comparing, job: Job) -> Result:
 
 KIND: Kind[Comparing] = Kind(
     title="Competing models",
-    description="The two-stage model against its rivals, by BIC and by predicting people held out of the fit.",
+    description="The two-stage model against its rivals, by BIC and by predicting held-out people.",
     reads="choices",
     settings=Comparing,
     compute=compute,

@@ -24,7 +24,7 @@ def present(job: Job, margin: float) -> tuple[dict[str, Any], list[Section]]:
 
 KIND = Kind(
     title="Jeffrey's rule",
-    description="Invariance, converse movement and errors of prediction, with an equivalence margin that you set.",
+    description="Invariance, converse movement and errors of prediction, with your own equivalence margin.",
     reads="judgments",
     settings=Jeffrey,
     compute=lambda settings, job: job.result("Jeffrey's rule", *present(job, settings.margin)),

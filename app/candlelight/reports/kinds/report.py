@@ -74,7 +74,7 @@ def compute(settings: Report, job: Job) -> Result:
 
 KIND = Kind(
     title="Full report",
-    description="The whole analysis in one document, with other settings, or with the bootstrap and individual fits.",
+    description="The whole report again: with other settings, or with the bootstrap and individual fits.",
     reads="answers",
     settings=Report,
     compute=compute,

@@ -7,7 +7,7 @@ from candlelight.core.document import Section
 from candlelight.core.errors import NotEnoughData
 from candlelight.reports.kinds import Job
 from candlelight.reports.twostage import cells, checks, estimates, priors
-from candlelight.reports.twostage.fits import fit_all
+from candlelight.reports.twostage.fits import Fits, fit_all
 from candlelight.reports.twostage.gap import gap_section
 
 MAX_STUDIES = 100  # past this, a column `study` is unlikely to name studies
@@ -18,7 +18,7 @@ def present(job: Job, stage_one: dict[str, Any]) -> tuple[dict[str, Any], list[S
     choices = job.need_choices()
     names = choices.study.present()
     separate = names if 1 < len(names) <= MAX_STUDIES else []
-    fitted = []
+    fitted: list[Fits] = []
     for study in (None, *separate):
         job.progress("Fitting the two-stage model", len(fitted), 1 + len(separate))
         fitted.append(fit_all(choices, study, stage_one))

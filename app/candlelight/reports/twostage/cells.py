@@ -35,7 +35,7 @@ def figure(value: float | None, **more: object) -> Number:
 
 
 def estimate_cell(estimate: Estimate | None, mark: str = "") -> Number | None:
-    return estimate and figure(estimate.estimate, se=estimate.se, mark=mark)
+    return figure(estimate.estimate, se=estimate.se, mark=mark) if estimate else None
 
 
 def interval_cell(estimate: Estimate) -> Number:

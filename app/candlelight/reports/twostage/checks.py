@@ -44,8 +44,8 @@ def predictions(choices: Choices, fits: Fits, stage_one: dict[str, Any]) -> tupl
         name="predictions",
         chapter=CHAPTER,
         title="Does the model predict the choices?",
-        summary=f"Predictions miss the share choosing A in a problem by {listing(misses)} (root mean square). "
-        "Part of that is chance, since only so many people met each problem.",
+        summary=f"Predictions miss the share choosing A in a problem by {listing(misses)} "
+        "(root mean square). Part of that is chance, the more so the fewer people met each problem.",
         blocks=[
             Figure(name="choice-rates", title=title, caption=caption, spec=charts.choice_rates(rates)),
             *tables,
@@ -82,8 +82,9 @@ def judged_beliefs(
     figure = Figure(
         name="judged-beliefs",
         title="Judged probabilities against inferred beliefs",
-        caption=f"A point is one judgment of one outcome; a panel shows {charts.MAX_POINTS} at most. The beliefs "
-        "are inferred from draws and choices alone. Under the diffuse prior they are the observed frequencies.",
+        caption=f"A point is one judgment of one outcome; a panel shows {charts.MAX_POINTS} at most. "
+        "The beliefs are inferred from draws and choices alone. Under the diffuse prior they are the "
+        "observed frequencies.",
         spec=charts.judged({prior.capitalize(): pair for prior, pair in pairs.items()}),
     )
     columns = ["Prior", "Judgments", "Root mean square difference", "Judged minus inferred", "Correlation"]

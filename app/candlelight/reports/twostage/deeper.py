@@ -42,8 +42,8 @@ def comparison(job: Job, **settings: Any) -> Part:
     )
     best, second = found.models[:2]
     summary = (
-        f"The lowest BIC belongs to “{best.title}”, with {cells.evidence(second.bayes_factor)} evidence against "
-        f"the next, “{second.title}” (Bayes factor {cells.factor_text(second.bayes_factor)})."
+        f"The lowest BIC belongs to “{best.title}”, with {cells.evidence(second.bayes_factor)} evidence "
+        f"against the next, “{second.title}” (Bayes factor {cells.factor_text(second.bayes_factor)})."
     )
     methods = "Competing models were fitted to the same choices and compared by BIC"
     columns = ["Model", "Parameters", *(Column(label=x, digits=1) for x in ("Log-likelihood", "BIC", "ΔBIC"))]
@@ -62,11 +62,12 @@ def comparison(job: Job, **settings: Any) -> Part:
     if held := [(model, model.held_out) for model in found.models if model.held_out]:
         leader, score = min(held, key=lambda pair: pair[1].behind_best)
         close = sum(0 < own.behind_best <= 2 * own.se for _, own in held)
+        near = count(close, "other is", "others are") if close else "no other is"
         summary += (
-            f" “{leader.title}” best predicts people it was not fitted to, and gets {number(score.accuracy, 'percent')} "
-            f"of their choices right; {count(close, 'other is', 'others are') if close else 'no other is'} within two standard errors of it."
+            f" “{leader.title}” best predicts people it was not fitted to, and gets "
+            f"{number(score.accuracy, 'percent')} of their choices right; {near} within two standard errors."
         )
-        methods += f", and by {found.folds}-fold cross-validation that held out whole participants (seed {found.seed})"
+        methods += f", and by {found.folds}-fold cross-validation over participants (seed {found.seed})"
         columns += [Column(label="Held-out deficit", digits=1), Column(label="Right", style="percent")]
         for row, (model, own) in zip(rows, held, strict=True):
             row += [Number(value=own.behind_best, se=own.se or None, strong=model is leader), own.accuracy]
@@ -113,10 +114,12 @@ def bootstrap(job: Job, *, replicates: int, seed: int, **settings: Any) -> Part:
     ratios = [
         own.se / se for name, own in found.parameters.items() if own.se and (se := fit.parameters[name].se)
     ]
-    summary = f"The fit to {cells.fitted(fit.mode, settings.get('prior'))} was repeated on {count(replicates, 'resample')} of people."
+    summary = (
+        f"The fit to {cells.fitted(fit.mode, fit.prior)} was repeated on {replicates:,} resamples of people."
+    )
     if ratios:
         summary += (
-            f" The errors that this gives are {number(min(ratios), digits=2)} to {number(max(ratios), digits=2)} "
+            f" Its errors are {number(min(ratios), digits=2)} to {number(max(ratios), digits=2)} "
             "times the clustered ones. Where they differ much, trust the bootstrap's interval."
         )
     name = f"bootstrap-{fit.mode}"
@@ -143,7 +146,7 @@ def bootstrap(job: Job, *, replicates: int, seed: int, **settings: Any) -> Part:
         summary=summary,
         blocks=[figure, table],
         left_out=cells.left_out(fit.left_out, "the fits to experience") + failed * bool(found.failed),
-        methods=f"Percentile intervals came from {replicates:,} bootstrap resamples of participants (seed {seed}).",
+        methods=f"Bootstrap intervals came from {replicates:,} resamples of participants (seed {seed}).",
     )
 
 
@@ -154,7 +157,8 @@ def individuals(job: Job, **settings: Any) -> Part:
     people, name = len(found.fits), f"individuals-{found.mode}"
     whole = sum(len(found.identified[person]) == len(fit.parameters) for person, fit in found.fits.items())
     summary = (
-        f"Each of {count(people, 'participant')} got a fit of their own to {cells.fitted(found.mode, settings.get('prior'))}. "
+        f"Each of {count(people, 'participant')} got a fit of their own to "
+        f"{cells.fitted(found.mode, settings.get('prior'))}. "
         f"For {whole:,} of them, their choices pin down every parameter that they bear on."
     )
     estimated = {each: sum(each in fit.parameters for fit in found.fits.values()) for each in found.summary}
@@ -178,11 +182,11 @@ def individuals(job: Job, **settings: Any) -> Part:
     figure = Figure(
         name=f"{name}-chart",
         title="Each participant's estimates",
-        caption=f"A point is a person, in order of their estimate; a panel shows {charts.MAX_POINTS} at most. "
+        caption=f"A point is a person, in order of estimate; a panel shows {charts.MAX_POINTS} at most. "
         "Large values are compressed.",
         spec=charts.individuals(found),
     )
-    advice = "Separate fits are noisy, and so spread more widely than the people do. The hierarchical model allows for that."
+    advice = "Noise spreads separate fits wider than people differ. The hierarchical model allows for that."
     return found.to_dict(), Section(
         name=name,
         title=f"Individuals under {found.mode}",

@@ -124,8 +124,8 @@ def _methods(fits: Fits, studies: int) -> str:
     if carnap := fits.experience.get("carnap"):
         said += [
             "Under experience, an outcome drawn n times in N draws was believed to have the probability "
-            "(c/k + n)/(c + N), where k is the number of outcomes believed possible; c was 0 (diffuse prior), "
-            f"k (ignorance) or estimated (Carnap). The outcomes believed possible in an option were "
+            "(c/k + n)/(c + N), where k is the number of outcomes believed possible; c was 0 "
+            "(diffuse prior), k (ignorance) or estimated (Carnap). The outcomes believed possible in an option were "
             f"{RULES[str(carnap.outcomes)]}.",
             RECENCY.get(carnap.recency or "", ""),
         ]
@@ -178,8 +178,8 @@ def weighting_section(fits: Fits) -> Section:
     ]
     caption = (
         "Above the diagonal, a probability counts for more than it is. An inverse S (γ below 1) overweights "
-        "rare outcomes, and an S underweights them. Bands are pointwise 95% intervals. Diffuse, ignorance and "
-        "Carnap are the fits to experience."
+        "rare outcomes, and an S underweights them. Bands are pointwise 95% intervals. Diffuse, "
+        "ignorance and Carnap are the fits to experience."
     )
     figure = Figure(
         name="weighting", title="Probability weighting", caption=caption, spec=charts.weighting(curves)

@@ -22,8 +22,8 @@ def _sentence(prior: str, test: GapTest) -> str:
     if not tested:
         return f"With {PRIOR_NAMES[prior]} the gap cannot be tested."
     found = [
-        f"{SYMBOLS[name]} is {'higher' if gap.difference > 0 else 'lower'} ({number(gap.experience, digits=2)} "
-        f"against {number(gap.description, digits=2)}, {p_value(p)})"
+        f"{SYMBOLS[name]} is {'higher' if gap.difference > 0 else 'lower'} "
+        f"({number(gap.experience, digits=2)} against {number(gap.description, digits=2)}, {p_value(p)})"
         for name, p in tested.items()
         if p < LEVEL and (gap := test.parameters[name])
     ]

@@ -22,7 +22,8 @@ def prior_section(fits: Fits) -> Section:
     best, *others = fits.ranked
     factors = [bayes_factor(best, other) for other in others]
     against = " and ".join(
-        f"{cells.factor_text(factor)} against {PRIOR_NAMES[str(other.prior)]} ({cells.evidence(factor)} evidence)"
+        f"{cells.factor_text(factor)} against {PRIOR_NAMES[str(other.prior)]} "
+        f"({cells.evidence(factor)} evidence)"
         for other, factor in zip(others, factors, strict=True)
     )
     curves = {"Ignorance: c = 2": twostage.belief_curves(2)}
@@ -44,8 +45,8 @@ def prior_section(fits: Fits) -> Section:
         name="priors",
         chapter=CHAPTER,
         title="Which prior fits best?",
-        summary=f"Under the outcome rule “{best.outcomes}”, {PRIOR_NAMES[str(best.prior)]} has the lowest BIC. "
-        f"Its Bayes factor is {against}.",
+        summary=f"Under the outcome rule “{best.outcomes}”, {PRIOR_NAMES[str(best.prior)]} has the lowest "
+        f"BIC. Its Bayes factor is {against}.",
         blocks=[figure],
         headline=[fact] if cells.has_errors(best) else [],
         methods="Priors were compared by BIC, which counts choices as independent, and by the Bayes factor "
@@ -73,7 +74,7 @@ def profile_section(profile: Profile, test: CTest | None) -> Section:
     figure = Figure(
         name="profile-of-c",
         title="Profile of c",
-        caption="The interval holds every c at which the curve lies below the dashed line. The best γ changes "
+        caption="The interval holds every c where the curve lies below the dashed line. The best γ changes "
         "with c: a heavier prior can stand in for flatter weighting, so the two are hard to tell apart.",
         spec=charts.profile(profile),
     )
@@ -111,16 +112,16 @@ def outcome_rules(job: Job, pooled: Fits, stage_one: dict[str, Any]) -> tuple[di
     notes = [
         "Estimates for experience under Carnap's prior, with clustered standard errors.",
         f"Stars mark a gap from description, and on c a difference from 0: {cells.STARS}",
-        f"The Bayes factor is against the diffuse prior, whose BIC is {number(diffuse.bic)} under every rule.",
+        f"Bayes factors are against the diffuse prior, whose BIC is {number(diffuse.bic)} under any rule.",
         "The two published rules come nearest to Table 2 of Aydogan (2017); they are inferred from its "
         "numbers, and not stated in the paper.",
         *cells.flag_notes({rule: fits.experience["carnap"] for rule, fits in by_rule.items()}),
     ]
     factor = bayes_factor(best, diffuse)
     summary = (
-        f"The lowest BIC comes from {PRIOR_NAMES[str(best.prior)]} with the rule “{best.outcomes}”, under which "
-        f"an option's possible outcomes are {estimates.RULES[str(best.outcomes)]}. Its Bayes factor against the "
-        f"diffuse prior is {cells.factor_text(factor)}."
+        f"The lowest BIC comes from {PRIOR_NAMES[str(best.prior)]} with the rule “{best.outcomes}”, "
+        f"under which an option's possible outcomes are {estimates.RULES[str(best.outcomes)]}. "
+        f"Its Bayes factor against the diffuse prior is {cells.factor_text(factor)}."
         if best.bic < diffuse.bic
         else "No rule lets a prior beat the diffuse one, under which only the outcomes that were drawn count."
     )

@@ -36,7 +36,7 @@ def offered(holds: set[str]) -> list[Entry]:
 
 
 async def _asked(request: Request) -> tuple[str, dict[str, Any]]:
-    """A form's kind and settings. An empty field means the default, and a box that is not sent is unticked."""
+    """A form's kind and settings. An empty field means the default, and an unsent box is unticked."""
     form = await request.form()
     [entry] = catalogue(str(form.get("kind") or "?"))
     return entry.name, {
@@ -52,7 +52,8 @@ Asked = Annotated[tuple[str, dict[str, Any]], Depends(_asked)]
 def _home(analysis: Analysis) -> str:
     if analysis.study is None:
         return f"/uploads/{analysis.upload}/analyses"
-    return f"/studies/{analysis.study}/{'rehearse' if kind_named(analysis.kind).reads == 'design' else 'analyses'}"
+    tab = "rehearse" if kind_named(analysis.kind).reads == "design" else "analyses"
+    return f"/studies/{analysis.study}/{tab}"
 
 
 @router.get("")

@@ -54,7 +54,7 @@ def columns_page(request: Request, db: Db, actor: SignedIn, upload_id: RowId) ->
 
 
 async def _mapping(request: Request) -> uploads.Mapping:
-    """The form has a set of fields, named like `choices.mode`, for each kind of table that the file may be."""
+    """The form has fields, named like `choices.mode`, for each kind of table that the file may be."""
     form = await request.form()
     fields = ((*name.partition("."), heading) for name, heading in form.items() if heading)
     chosen = {ours: heading for table, _, ours, heading in fields if table in (form.get("holds"), "draws")}
