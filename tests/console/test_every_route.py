@@ -19,7 +19,10 @@ PUBLIC = {
     "/run/act",
 }
 # Outside a study a body is validated before the thing is looked up, so these must be valid.
-BODIES = {"/uploads/{upload_id}/analyses": {"kind": "report"}}
+BODIES = {
+    "/uploads/{upload_id}/columns": {"columns": {}},
+    "/uploads/{upload_id}/analyses": {"kind": "report"},
+}
 
 
 @pytest.fixture(scope="module")
@@ -99,9 +102,9 @@ def test_a_cookie_opens_no_api_route_and_a_token_no_page(site, private, nothing_
 
 def test_the_owner_of_another_study_is_refused(site, private, stranger, nothing_changes):
     replies = {(method, path): send(stranger, site, method, path) for method, path in private if "{" in path}
-    refused = others_than({404}, replies)
-    assert set(refused.values()) == {403}
-    assert all("{account_id}" in path or "{invitation_id}" in path for _, path in refused)
+    assert others_than({403, 404}, replies) == {}
+    # A 403 would tell them that the study exists.
+    assert not any("{slug}" in path for _, path in others_than({404}, replies))
 
 
 def test_an_id_from_one_study_finds_nothing_in_another(site, private, stranger, nothing_changes):

@@ -42,7 +42,7 @@ def test_each_channel_shows_the_exact_address_to_paste(owner, study, channel, qu
 @pytest.mark.parametrize(
     ("typed", "cause"),
     [
-        ({"full.code": "C1"}, "would count as done"),
+        ({"full.code": "C1"}, "needs another code"),
         ({"full.redirect": "javascript:go()"}, "starts with https://"),
     ],
 )
