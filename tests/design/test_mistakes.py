@@ -125,6 +125,13 @@ def test_text_stays_as_typed_and_anchors_work():
     assert loaded.blocks[0].questions[1].options == ["no", "true", "1.50", "007", "2024-13-45"]
 
 
+def test_an_accent_is_the_same_however_it_was_typed():
+    loaded = study(
+        "blocks: [{type: quiz, questions: [{text: q, options: [gr\u00fcn, rot], correct: gru\u0308n}]}]"
+    )
+    assert loaded.blocks[0].questions[0].correct == "grün"
+
+
 def test_a_damaged_template_is_refused_or_can_be_run(scale):
     chance = Random(1)
     values = [

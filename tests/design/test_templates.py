@@ -1,18 +1,24 @@
 import json
 import re
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
 
 import jsonschema
 import pytest
 from ruamel.yaml import YAML
+from sqlalchemy import select
 from typer.testing import CliRunner
 
 from candlelight import design
 from candlelight.cli import build
 from candlelight.core.errors import InvalidInput
+from candlelight.db.migrate import open_database
+from candlelight.db.tables.runs import runs
 from candlelight.design.reference import reference
 from candlelight.design.strings import standard_strings
+from candlelight.services import bots, studies
+from candlelight.services.access import OPERATOR
 from candlelight.tasks.wording import PLACEHOLDER
 from support.playing import play, stored, study
 
@@ -34,6 +40,18 @@ def test_templates_and_examples_fit_the_schema_and_survive_freezing(name):
         assert frozen.plan(cell, "seed") == loaded.plan(cell, "seed")
         assert play(frozen, cell, "seed").ending == "done"
     assert frozen.landing() == loaded.landing()
+
+
+@pytest.mark.parametrize("name", design.templates())
+def test_bots_complete_every_template_through_the_engine(name, tmp_path):
+    with closing(open_database(f"sqlite:///{tmp_path}/study.db")) as db:
+        slug = studies.open_source(db, OPERATOR, design.templates()[name], {}).slug
+        cells = template(name).cells()
+        # Yoked cells need someone to have finished first.
+        waves = [bots.fill(db, slug, size, seed=1).counts for size in (1, 2 * len(cells) - 1)]
+        assert sum(wave["finished"] for wave in waves) == 2 * len(cells)
+        with db.read() as connection:
+            assert set(connection.scalars(select(runs.c.cell))) == {cell.name for cell in cells}
 
 
 def test_the_manuals_spreadsheet_is_read():

@@ -46,7 +46,7 @@ class People(Model):
     drop_out: Probability = 0.08
     """The share who leave before the end. Bots finish unless told otherwise."""
     inattentive: Probability = 0.0
-    """The share of bots that fail quizzes and attention checks."""
+    """The share who fail quizzes and attention checks. Bots pass unless told otherwise."""
 
     @field_validator("description", "experience")
     @classmethod

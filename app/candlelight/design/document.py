@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
+from unicodedata import normalize
 
 from ruamel.yaml import YAML
 from ruamel.yaml.composer import MaxDepthExceededError
@@ -15,7 +16,7 @@ MAX_CHARACTERS = 300_000
 MAX_DEPTH = 20
 # Aliases count each time they are used.
 MAX_VALUES = 100_000
-MAX_TEXT = 2_000_000
+MAX_TEXT = 1_000_000
 _MISTAKES_SHOWN = 20
 
 Place = tuple[str | int, ...]
@@ -118,7 +119,7 @@ def _compose(source: str) -> Node | None:
     yaml = YAML(typ="safe", pure=True)
     yaml.max_depth = MAX_DEPTH
     try:
-        root: Node | None = yaml.compose(source)
+        root: Node | None = yaml.compose(normalize("NFC", source))
     except MaxDepthExceededError as error:
         raise _refuse(error.problem_mark.line + 1, f"settings are nested over {MAX_DEPTH} deep.") from None
     except (YAMLError, AssertionError, ValueError) as error:  # ruamel asserts the %YAML version

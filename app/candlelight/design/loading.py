@@ -150,7 +150,7 @@ def _name_blocks(blocks: Any) -> None:
 
 def _references(value: Any, place: Place) -> Iterator[tuple[Place, str]]:
     if isinstance(value, str):
-        names = [value.strip()] if place[-1] in ("file", "image") else image_names(value)
+        names = (value.strip(),) if place[-1] in ("file", "image") else image_names(value)
         yield from ((place, name) for name in names)
     elif isinstance(value, dict | list):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):

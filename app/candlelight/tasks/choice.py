@@ -81,7 +81,7 @@ class ChoiceBlock(Block):
     problems: Name
     """The problem set."""
     pick: Annotated[int, Field(ge=1)] | None = None
-    """Gives each person a random subset of this size. Blocks that share a set pick the same problems."""
+    """Gives each person a random subset of this size. Blocks with the same set and size share it."""
     shuffle: bool = True
     """Whether the order is random for each person. The sides always are."""
     practice: Name | None = None
@@ -96,8 +96,8 @@ class ChoiceBlock(Block):
     def steps(self, planning: Planning) -> Iterator[ChoiceStep]:
         sets, chance = planning.study.problems, planning.chance(self.name)
         pool = sets[self.problems]
-        order = planning.chance(f"subset/{self.problems}").sample(range(len(pool)), len(pool))
-        trials: list[tuple[Role, Problem]] = [("main", pool[index]) for index in sorted(order[: self.pick])]
+        picked = planning.chance(f"subset/{self.problems}").sample(range(len(pool)), self.pick or len(pool))
+        trials: list[tuple[Role, Problem]] = [("main", pool[index]) for index in sorted(picked)]
         if self.shuffle:
             chance.shuffle(trials)
         checks = (
@@ -147,7 +147,8 @@ class ChoiceBlock(Block):
 
 
 def _amounts(problems: Sequence[Problem]) -> list[float]:
-    return sorted({x for problem in problems for option in problem.options for x in option.outcomes})
+    """Amounts for checks. The first problems of a large set have enough."""
+    return sorted({x for problem in problems[:50] for option in problem.options for x in option.outcomes})
 
 
 def _halves(values: list[float]) -> tuple[list[float], list[float]]:

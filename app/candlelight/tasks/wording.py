@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
-_MARKDOWN = MarkdownIt("js-default")  # tables on, raw HTML off
+_MARKDOWN = MarkdownIt("js-default", {"maxNesting": 12})  # tables on, raw HTML off
 
 
 class Units(NamedTuple):
@@ -52,8 +52,9 @@ def _file_name(image: Token) -> str:
     return _MARKDOWN.normalizeLinkText(str(image.attrs["src"]))
 
 
-def image_names(markdown: str) -> list[str]:
-    return [_file_name(image) for image in _images(_MARKDOWN.parse(markdown))] if "![" in markdown else []
+@lru_cache(maxsize=16)  # an alias repeats a text at no cost to the file
+def image_names(markdown: str) -> tuple[str, ...]:
+    return tuple(map(_file_name, _images(_MARKDOWN.parse(markdown)))) if "![" in markdown else ()
 
 
 class Wording:
