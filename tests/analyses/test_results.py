@@ -2,12 +2,15 @@
 
 import io
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 from sqlalchemy import func, select
 
 import candlelight
 from candlelight.core.progress import silent
+from candlelight.db.migrate import open_database
 from candlelight.db.tables.analyses import analysis_files
 from candlelight.db.tables.runs import runs
 from candlelight.services import analysis_queue, bots, exclusions, privacy, results, studies
@@ -187,3 +190,24 @@ def test_a_researcher_uploads_maps_reads_and_asks_for_more(sqlite, tmp_path, tab
         page.get_by_role("button", name="Run this analysis").click()
         assert "Expected value" in page.locator("#table-fit").inner_text()
     assert not complaints
+
+
+def test_the_page_updates_by_itself_and_the_server_computes_nothing(server, page):
+    db = open_database(server.database_url)
+    owner = Experimenter(server.url, db)
+    studies.open_source(db, owner.actor, STUDY, {})
+    owner.sign_in(page)
+    page.goto(f"{server.url}/studies/small/results")
+    page.get_by_text("Nobody has finished yet").wait_for()
+    for finished in ("1 person", "2 people"):
+        with ThreadPoolExecutor() as thread:  # Playwright's event loop occupies this one
+            thread.submit(bots.fill, db, "small", 1, "real").result()
+        results.headline(db, owner.actor, "small")
+        if finished == "2 people":
+            page.get_by_text("Out of date.").wait_for()
+        work_off(db)
+        page.get_by_text(f"from description by {finished}").wait_for()
+    db.close()
+    libraries = " ".join(mapped.path for mapped in psutil.Process(server.process.pid).memory_maps())
+    assert "pydantic_core" in libraries
+    assert [name for name in ("polars", "scipy/", "vl_convert") if name in libraries] == []

@@ -109,3 +109,9 @@ def test_users_text_stays_text_in_every_format():
     assert r"\& " + '"so"' + r" \textbackslash{}emph\{x\} 5\%" in files["t.tex"].decode()
     assert text in repr(result)
     assert files["f.png"].startswith(b"\x89PNG") and files["f.pdf"].startswith(b"%PDF")
+
+
+def test_a_long_table_spans_pages_in_latex_and_is_cut_only_on_screen():
+    long = Table(name="t", title="T", columns=["N"], rows=[[row] for row in range(600)])
+    assert r"\begin{longtable}" in long.to_latex() and "599" in long.to_latex()
+    assert "first 500 of 600 rows" in long._repr_html_() and ">599<" not in long._repr_html_()

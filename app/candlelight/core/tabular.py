@@ -8,7 +8,8 @@ from candlelight.core.document import Cell, Column, Number, Table
 from candlelight.core.wording import number
 
 Flat = str | int | float | None
-PAGE_CHARACTERS = 145
+PAGE_CHARACTERS = 145  # across a page of HTML
+FLOAT_ROWS = 45  # down a page of LaTeX
 EXTRAS = {"se": "SE", "low": "low", "high": "high", "mark": "mark"}
 
 
@@ -126,21 +127,26 @@ def _latex_cell(cell: Shown) -> str:
 
 
 def as_latex(table: Table) -> str:
-    """A floating table. It needs the package booktabs."""
+    """A float, shrunk to the text's width if need be; or, if it is long, a table that spans pages."""
     alignment = "".join("r" if numeric else "l" for numeric in numeric_columns(table))
-    lines = [
-        r"\begin{table}",
-        r"\centering\small",
-        rf"\caption{{{table.title.translate(_LATEX)}}}",
-        rf"\label{{tab:{table.name}}}",
-        rf"\begin{{tabular}}{{{alignment}}}",
-        r"\toprule",
-        " & ".join(column.label.translate(_LATEX) for column in table.columns) + r" \\",
-        r"\midrule",
-    ]
+    caption = rf"\caption{{{table.title.translate(_LATEX)}}}\label{{tab:{table.name}}}"
+    head = [r"\toprule", " & ".join(c.label.translate(_LATEX) for c in table.columns) + r" \\", r"\midrule"]
+    body = []
     for row in shown_rows(table):
-        lines += [r"\addlinespace"] * row.opens_group + [" & ".join(map(_latex_cell, row.cells)) + r" \\"]
-    lines += [r"\bottomrule", r"\end{tabular}"]
-    if table.notes:
-        lines.append(rf"\par\smallskip\footnotesize {' '.join(table.notes).translate(_LATEX)}")
-    return "\n".join([*lines, r"\end{table}", ""])
+        body += [r"\addlinespace"] * row.opens_group + [" & ".join(map(_latex_cell, row.cells)) + r" \\"]
+    body.append(r"\bottomrule")
+    notes = rf"\par\smallskip\footnotesize {' '.join(table.notes).translate(_LATEX)}\par"
+    if len(table.rows) > FLOAT_ROWS:
+        opening = [r"{\small", rf"\begin{{longtable}}{{{alignment}}}", rf"{caption}\\", *head, r"\endhead"]
+        lines = [*opening, *body, r"\end{longtable}", notes + "}"]
+    else:
+        fitted = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
+        opening = [
+            r"\begin{table}",
+            r"\centering\small",
+            caption,
+            fitted,
+            rf"\begin{{tabular}}{{{alignment}}}",
+        ]
+        lines = [*opening, *head, *body, r"\end{tabular}}", notes, r"\end{table}"]
+    return "\n".join([*lines, r"% Needs \usepackage{booktabs,graphicx,longtable}", ""])

@@ -125,8 +125,8 @@ def _methods(fits: Fits, studies: int) -> str:
         said += [
             "Under experience, an outcome drawn n times in N draws was believed to have the probability "
             "(c/k + n)/(c + N), where k is the number of outcomes believed possible; c was 0 "
-            "(diffuse prior), k (ignorance) or estimated (Carnap). The outcomes believed possible in an option were "
-            f"{RULES[str(carnap.outcomes)]}.",
+            "(diffuse prior), k (ignorance) or estimated (Carnap). "
+            f"The outcomes believed possible in an option were {RULES[str(carnap.outcomes)]}.",
             RECENCY.get(carnap.recency or "", ""),
         ]
     scope = f", for each of {studies} studies and for all together" if studies else ""

@@ -6,6 +6,8 @@ from typing import Any
 
 from candlelight.analysis import twostage
 from candlelight.analysis.twostage import CTest, Fit, GapTest
+from candlelight.analysis.twostage.estimation import prepare
+from candlelight.analysis.twostage.significance import c_test_of
 from candlelight.core.choices import Choices
 from candlelight.core.errors import NotEnoughData
 
@@ -62,14 +64,15 @@ def under_rules(fits: Fits, choices: Choices, stage_one: dict[str, Any], rules: 
 def _with_experience(fits: Fits, choices: Choices, stage_one: dict[str, Any]) -> Fits:
     settings: dict[str, Any] = {"study": fits.study, "mode": "experience", **stage_one}
     try:
+        carnap = prepare(choices, prior="carnap", **settings)
         experience = {
             "diffuse": fits.experience.get("diffuse") or twostage.fit(choices, prior="diffuse", **settings),
             "ignorance": twostage.fit(choices, prior="ignorance", **settings),
-            "carnap": twostage.fit(choices, prior="carnap", **settings),
+            "carnap": carnap.fit(),
         }
     except NotEnoughData as error:
         return Fits(fits.study, fits.description, lacking=fits.lacking | {"experience": str(error)})
-    c_test = twostage.c_test(choices, **settings) if "c" in experience["carnap"].parameters else None
+    c_test = c_test_of(carnap) if "c" in experience["carnap"].parameters else None
     gaps = {
         prior: twostage.gap_test(fits.description, fit)
         for prior, fit in experience.items()
