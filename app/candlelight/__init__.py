@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from candlelight.analysis.bayes import fit_hierarchical
     from candlelight.analysis.twostage import bayes_factor, choice_probabilities, gap_test
     from candlelight.core.errors import CandlelightError
     from candlelight.files.choices import read_choices
@@ -22,6 +23,7 @@ __all__ = [
     "choice_probabilities",
     "choose_problems",
     "fit",
+    "fit_hierarchical",
     "gap_test",
     "jeffrey",
     "read_choices",
@@ -31,6 +33,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "analysis.bayes": ("fit_hierarchical",),
     "analysis.twostage": ("bayes_factor", "choice_probabilities", "gap_test"),
     "core.errors": ("CandlelightError",),
     "files.choices": ("read_choices",),
