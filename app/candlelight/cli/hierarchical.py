@@ -56,10 +56,10 @@ def hierarchical(
     job = job_for(file, KIND.reads, draws=draws, columns=pairs("--column", column))
     with progress_bar() as progress, Pool() as pool:
         found = sample(settings, replace(job, progress=progress, executor=pool))
+    deliver(present(found, job), as_json, out, export)
     if trace:
         found.trace.to_netcdf(trace)
         say(f"Wrote {trace}")
-    deliver(present(found, job), as_json, out, export)
 
 
 def register(app: typer.Typer) -> None:

@@ -53,11 +53,12 @@ def _population(found: Hierarchical) -> Section:
         f"{cells.fitted(mode, group.prior)}"
         for mode, group in groups.items()
     )
+    study = f" in study {found.study}" if found.study else ""
     return Section(
         name="population",
         title="The population",
-        summary=f"The model gives each person their own parameters, and was fitted to {sizes}. Where people "
-        "differ, their median is not what a pooled fit estimates.",
+        summary=f"The model gives each person their own parameters, and was fitted{study} to {sizes}. "
+        "Where people differ, their median is not what a pooled fit estimates.",
         blocks=[*(Text(text=flag.message, tone="warning") for flag in found.flags), table],
         left_out=[
             line
@@ -165,8 +166,7 @@ def _people(found: Hierarchical, mode: Mode) -> Section:
     return Section(
         name=name,
         title=f"Individuals under {mode}",
-        summary="Each person's estimates are drawn towards the population's median: the further, the less "
-        "their own choices say.",
+        summary="The less a person's own choices say, the more their estimates lean on the population's.",
         blocks=[figure, table],
     )
 
@@ -179,6 +179,8 @@ def _convergence(found: Hierarchical) -> Section:
         title="Convergence",
         summary=f"{verdict}. The largest R-hat is {number(run.worst_r_hat)}, the least effective sample size "
         f"{number(run.least_ess, 'integer')}, and {count(run.divergences, 'transition')} diverged.",
-        blocks=[found.table().model_copy(update={"name": "diagnostics", "folded": True})],
+        blocks=[
+            found.table().model_copy(update={"name": "diagnostics", "title": "R-hat and ESS", "folded": True})
+        ],
         headline=[Fact(label="Chains", value="Converged" if run.converged else "In doubt")],
     )

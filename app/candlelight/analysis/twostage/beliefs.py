@@ -57,6 +57,10 @@ class Evidence:
     scaled: dict[str, Floats]  # by "c" (the prior distribution) and by "phi" (the earlier draws)
 
 
+def prior_title(prior: Prior) -> str:
+    return "Carnap prior" if prior == "carnap" else f"{prior} prior"
+
+
 def by_slot(table: Floats) -> Floats:
     return np.ascontiguousarray(table.T)
 

@@ -10,7 +10,7 @@ from typing import Unpack
 import numpy as np
 
 from candlelight.analysis.parallel import generator, spread_chunks
-from candlelight.analysis.twostage.beliefs import PRIORS
+from candlelight.analysis.twostage.beliefs import PRIORS, prior_title
 from candlelight.analysis.twostage.estimation import Prepared, Settings, prepare
 from candlelight.analysis.twostage.likelihood import Likelihood
 from candlelight.analysis.twostage.model import models
@@ -110,7 +110,7 @@ def _entrants(choices: Choices, settings: Settings) -> tuple[dict[str, Prepared]
         believes = chosen.mode == "experience" and model.uses_prior
         for prior in PRIORS if believes and name == chosen.model else [settings.get("prior") or "carnap"]:
             own: Settings = {**settings, "model": name, "prior": prior}
-            title = f"{model.title}, {prior} prior" if believes else model.title
+            title = f"{model.title}, {prior_title(prior)}" if believes else model.title
             entrants[title] = replace(prepare(rows, **own), left_out=left_out)
     return entrants, skipped
 

@@ -104,7 +104,11 @@ def bayes_factor(first: Fit, second: Fit) -> BayesFactor:
 
 def c_test(choices: Choices, **settings: Unpack[Settings]) -> CTest:
     """Wald's test; or, where 0 is the floor or c has no error, a cluster-adjusted likelihood ratio."""
-    prepared = with_free_c(choices, settings)
+    return c_test_of(with_free_c(choices, settings))
+
+
+def c_test_of(prepared: Prepared) -> CTest:
+    """For a caller that also wants the fit, so that the search runs once. c must be among its parameters."""
     fit = prepared.fit()
     c, one_sided = fit.parameters["c"], fit.c_floor == 0
     if c.se and not one_sided:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from functools import singledispatch
 
+from candlelight.analysis.twostage.beliefs import prior_title
 from candlelight.analysis.twostage.comparison import Comparison
 from candlelight.analysis.twostage.individuals import Individuals
 from candlelight.analysis.twostage.model import MEANINGS, find_model
@@ -49,7 +50,7 @@ def _fit(fit: Fit) -> Table:
     settings = [
         fit.study and f"study {fit.study}",
         fit.mode,
-        fit.prior and f"{fit.prior} prior",
+        fit.prior and prior_title(fit.prior),
         fit.outcomes and f"{fit.outcomes} outcomes",
         fit.recency and f"recency {fit.recency}",
     ]
