@@ -95,7 +95,7 @@ def test_the_draws_are_those_that_each_person_was_shown(collected, exported):
     draws = rows(exported("csv") / "draws.csv")
     for visit in collected.analysed:
         shown = [
-            (float(reply["view"]["last"]["amount"].split()[0].replace(",", "")), 999.0 + reply["next"])
+            (float(reply["view"]["last"]["amount"].split()[0].replace("−", "-")), 999.0 + reply["next"])
             for _, reply in visit.did("draw")
             if not reply["view"]["trial"]["practice"]
         ]

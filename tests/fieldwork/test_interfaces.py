@@ -15,6 +15,7 @@ from support.collecting import BRIEF, STUDY, Fieldwork
 from support.dashboard import Experimenter
 from support.server import Server
 
+CARDS = "slug: field-test\ntitle: Cards\nconsent: Do you agree?\nquota: 400\nblocks: [{type: cards}]"
 MARKUP = '<img src=x onerror="alert(1)">'
 
 
@@ -118,7 +119,7 @@ def test_the_command_leaves_test_runs_out_unless_asked_and_fit_reads_what_it_wro
 
 def test_the_overview_updates_by_itself_and_keeps_hidden_results_hidden(site, opened, signed_in):
     server, db, _ = site
-    page, study = signed_in, opened("watched", STUDY)
+    page, study = signed_in, opened("watched", CARDS)
     page.clock.install()
     page.goto(f"{server.url}/studies/watched")
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Annotated, Self
 
-from babel.numbers import format_currency, get_currency_precision, is_currency
+from babel.numbers import get_currency_precision, is_currency
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from candlelight.core.errors import InvalidInput
+from candlelight.tasks.wording import Units, format_amount
 
 LARGEST_AMOUNT = 10**9
 Money = Annotated[Decimal, Field(ge=0, le=LARGEST_AMOUNT)]
@@ -33,7 +34,7 @@ def round_money(amount: Decimal, currency: str) -> Decimal:
 
 def format_money(amount: Decimal, currency: str, locale: str = "en-GB") -> str:
     """With the currency's usual decimals, and more only where the amount has more."""
-    return format_currency(amount, currency, locale=locale.replace("-", "_"), decimal_quantization=False)
+    return format_amount(Units(locale.replace("-", "_"), currency, None), float(amount))
 
 
 @dataclass(frozen=True)
