@@ -115,4 +115,4 @@ def test_only_the_pages_own_failures_stop_it(lab, browser):
         page.route("**/run/act", lambda route: route.fulfill(status=404, json={"detail": "Gone"}), times=1)
         person.step()
         expect(page.locator("main")).to_contain_text("Please reload this page")
-        assert "Problem 2 of 3" in person.reload().step().text()
+        assert "Problem 2 of 3" in person.reload().text()  # the answer was kept, and sent again

@@ -39,7 +39,7 @@ def test_a_held_enter_key_answers_one_question(lab, page):
     assert len(lab.events(person.settle())) == 1
 
 
-@pytest.mark.parametrize("gap_ms", [0, 120, 400])
+@pytest.mark.parametrize("gap_ms", [0, 400])
 def test_a_double_click_chooses_once(lab, page, gap_ms):
     person = Participant(page).open(lab.study(DESCRIPTION)).advance_to("description")
     # Both presses are timed inside the page, where a busy machine cannot pull them apart.

@@ -125,7 +125,6 @@ def test_the_deck_shows_every_card_in_turn(lab, page):
         for animal, picture in {"giraffe": "🦒", "hippo": "🦛"}.items()
     ]
 
-    person.reload()
-    page.evaluate("() => { window.setTimeout = () => {}; }")  # the first card stays
+    person.open(lab.study(CARDS.replace("card_ms: 100", "card_ms: 10000"))).advance_to("deck")
     person.part("next").click()
     assert_accessible(page)

@@ -32,9 +32,7 @@ def test_both_arms_of_gap_survive_a_reload(lab, new_page):
     link = lab.server.open_study(design.templates()["gap"])
     people = {}
     for _ in range(2):
-        person = complete(
-            new_page(reduced_motion="reduce"), link, reload_midway=True, hurry=True, by="keyboard"
-        )
+        person = complete(new_page(), link, reload_midway=True, hurry=True, by="keyboard")
         assert len(person.answers("choose")) == 48
         lab.assert_stored_as_answered(person)
         people[lab.run(person).arm] = person

@@ -35,6 +35,10 @@ _SETTLED = """(patience) => new Promise((resolve, reject) => {
 _HURRY = """{
   const later = setTimeout;
   window.setTimeout = (work, ms, ...rest) => later(work, ms <= 5000 ? ms / 20 : ms, ...rest);
+  const still = new CSSStyleSheet();
+  still.replaceSync("*, ::before { animation: none !important; }");
+  still.insertRule("::-webkit-progress-value { transition: none !important; }");
+  document.adoptedStyleSheets = [still];
 }"""
 
 _SET_HIDDEN = """(hidden) => {
@@ -50,7 +54,7 @@ class Participant:
     """`by` is mouse, keyboard or touch (which needs a context with `has_touch`).
 
     `knows` holds the texts of right answers, for quizzes and attention checks. `hurry` shortens the page's
-    pauses twentyfold. `on_screen(person)` is called before each screen is answered.
+    pauses twentyfold and stops its animations. `on_screen(person)` is called before each screen is answered.
     """
 
     def __init__(self, page, *, by="mouse", knows=(), draws=2, seed=0, hurry=False, on_screen=None):
