@@ -5,6 +5,8 @@ import pytest
 from candlelight.core.errors import InvalidInput, NotFound
 from candlelight.services import audit, cohort, datasets, exclusions, monitoring, participants, timeline
 from candlelight.services.exclusions import Rule
+from candlelight.services.protocol import Look
+from candlelight.services.runs import apply
 from support.collecting import BRIEF, STUDY, Fieldwork
 
 
@@ -149,3 +151,12 @@ def test_a_failed_check_counts_only_under_a_rule(sqlite):
     assert not excluded(study)
     exclusions.set_rule(*study.args, Rule(measure="failed_checks", threshold=1))
     assert excluded(study) == {careless.reference: "Rule: failed 1 or more checks"}
+
+
+def test_a_reload_appears_at_the_step_where_it_happened(sqlite):
+    study = Fieldwork(sqlite)
+    visit = study.take_part(stop_at="cards")
+    with sqlite.write() as connection:
+        apply(connection, [Look(key=visit.key, page="another-load")])
+    steps = timeline.timeline(*study.args, visit.reference).items
+    assert [(step.stage, len(step.reloads)) for step in steps if step.reloads] == [("cards", 1)]

@@ -68,6 +68,7 @@ class Visit:
     """What one person's browser sent and got."""
 
     reference: str
+    key: str
     exchanges: list = field(default_factory=list)  # (action, reply)
 
     @property
@@ -113,7 +114,7 @@ class Fieldwork:
                 return reply.body
 
             reply = send(Arrival(self.slug, Join(**sender, query=query, consent=True), vouched=True))
-            visit = Visit(reply["reference"])
+            visit = Visit(reply["reference"], sender["key"])
             run = connection.execute(select(runs).filter_by(reference=visit.reference)).one()
             connection.execute(
                 update(runs).filter_by(id=run.id).values(started_at=now() - timedelta(minutes=minutes))

@@ -19,7 +19,9 @@ def register(app: typer.Typer) -> None:
 def export(
     slug: Annotated[str, typer.Argument(help="The study's short name.")],
     out: Annotated[Path, typer.Option(help="A folder, or a file that ends in .zip or .xlsx.")],
-    format: Annotated[str, typer.Option(help="csv, xlsx, parquet, psychds, dfedb or archive.")] = "csv",
+    format: Annotated[
+        str, typer.Option(help="Such as csv, xlsx, parquet, psychds, dfedb or archive.")
+    ] = "csv",
     include_test: Annotated[bool, typer.Option("--include-test", help="Add bots and previews.")] = False,
     as_json: AsJson = False,
 ) -> None:

@@ -1,5 +1,6 @@
 """Writes an export, whole or not at all. The server runs this module as a process of its own."""
 
+import shutil
 import sys
 from functools import partial
 from importlib.metadata import version
@@ -23,6 +24,7 @@ from candlelight.files.manifest import MANIFEST, Manifest, checksums
 from candlelight.services import archives, cohort
 from candlelight.services.cohort import Runs
 from candlelight.services.datasets import simulated_note
+from candlelight.services.exports import REFUSED
 from candlelight.services.snapshot import read_tables
 
 
@@ -87,11 +89,16 @@ def _frozen(row: Row[Any]) -> FrozenDesign:
 def _serve() -> None:
     """Takes its order on standard input, since the database's URL may hold a password."""
     order = orjson.loads(sys.stdin.buffer.read())
-    try:
-        write(Database(order["url"]), order["study_id"], order["format"], order["runs"], Path(order["out"]))
-    except (CandlelightError, OSError) as error:
-        sys.stdout.buffer.write(orjson.dumps({"error": type(error).__name__, "message": str(error)}))
-        sys.exit(1)
+    # The folder is this process's own, so that no data stay behind if the server dies meanwhile.
+    with TemporaryDirectory(prefix="candlelight-export-") as folder:
+        out = Path(folder, "export" + format_named(order["format"]).suffix)
+        try:
+            write(Database(order["url"]), order["study_id"], order["format"], order["runs"], out)
+        except (CandlelightError, OSError) as error:
+            sys.stdout.buffer.write(orjson.dumps({"error": type(error).__name__, "message": str(error)}))
+            sys.exit(REFUSED)
+        with out.open("rb") as made:
+            shutil.copyfileobj(made, sys.stdout.buffer)
 
 
 if __name__ == "__main__":

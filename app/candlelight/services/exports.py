@@ -5,10 +5,10 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryFile
 from typing import IO
 
 import orjson
@@ -28,6 +28,7 @@ from candlelight.services.studies import results_hidden
 EXPORTS_AT_ONCE = 2  # per serving process
 _slots = threading.BoundedSemaphore(EXPORTS_AT_ONCE)
 _WAIT_SECONDS = 20
+REFUSED = 3  # the child's exit status when it has written an error in place of the export
 
 
 class Offer(BaseModel):
@@ -46,7 +47,7 @@ class Offers(BaseModel):
 
 @dataclass(frozen=True)
 class Download:
-    """The file has no name on disk any more, so nothing is left once it is closed."""
+    """The file has no name on disk, so nothing is left once it is closed."""
 
     name: str
     size: int
@@ -89,12 +90,13 @@ def download(db: Database, actor: Actor, slug: str, name: str, which: Runs) -> D
     if not _slots.acquire(timeout=_WAIT_SECONDS):
         raise TooFrequent(f"{EXPORTS_AT_ONCE} exports are being made already. Ask again when one is done.")
     try:
-        with TemporaryDirectory(prefix="candlelight-export-", ignore_cleanup_errors=True) as folder:
-            out = Path(folder, file_name)
+        with ExitStack() as unless_made:
+            file = unless_made.enter_context(TemporaryFile())
             url = db.url.render_as_string(hide_password=False)
-            _run_child({"url": url, "study_id": study_id, "format": name, "runs": which, "out": str(out)})
+            size = _run_child({"url": url, "study_id": study_id, "format": name, "runs": which}, file)
             _log(db, actor, study_id, name, which)
-            return Download(file_name, out.stat().st_size, out.open("rb"))
+            unless_made.pop_all()
+            return Download(file_name, size, file)
     finally:
         _slots.release()
 
@@ -112,18 +114,20 @@ def _log(db: Database, actor: Actor, study_id: int, name: str, which: Runs) -> N
         audit.record(connection, actor, "Exported the data", study_id, f"{name}, {which} runs")
 
 
-def _run_child(order: dict[str, object]) -> None:
-    one_thread = {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+def _run_child(order: dict[str, object], file: IO[bytes]) -> int:
+    """Returns the size of what it wrote to `file`."""
+    environment = os.environ | {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
     command = [sys.executable, "-P", "-m", "candlelight.services.exporting"]
-    with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | one_thread
-    ) as child:
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=file, env=environment) as child:
         if sys.platform != "win32":
             with suppress(ProcessLookupError):
                 os.setpriority(os.PRIO_PROCESS, child.pid, 19)
-        said, _ = child.communicate(orjson.dumps(order))
-    if said and child.returncode:
-        failure = orjson.loads(said)
+        child.communicate(orjson.dumps(order))
+    size = file.seek(0, os.SEEK_END)
+    file.seek(0)
+    if child.returncode == REFUSED:
+        failure = orjson.loads(file.read())
         raise getattr(errors, failure["error"], Unavailable)(failure["message"])
     if child.returncode:
         raise Unavailable(f"The export stopped with status {child.returncode}, and nothing was sent.")
+    return size
