@@ -1,6 +1,5 @@
 # PostgreSQL, the web service and the analysis service. See docs/operations.md.
 # Profiles: `https` adds Caddy with automatic certificates; `cluster` adds a Dask cluster.
-name: candlelight
 
 x-candlelight: &candlelight
   build: .

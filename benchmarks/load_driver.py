@@ -18,13 +18,20 @@ import websockets
 class CandlelightParticipant:
     """The browser's calls on one kept-alive connection. Final choices are made, but not counted as draws."""
 
-    def __init__(self, port: int, slug: str, query: dict[str, str], draws_per_trial: int = 20) -> None:
+    def __init__(
+        self, port: int, slug: str, query: dict[str, str], draws_per_trial: int = 20, skip: int = 0
+    ) -> None:
         self.port, self.slug, self.query, self.draws_per_trial = port, slug, query, draws_per_trial
+        self.skip = skip  # trials to hurry through before anything is measured
         self.sender = {"key": secrets.token_urlsafe(24), "page": secrets.token_urlsafe(9)}
 
     async def open(self) -> None:
         self.reader, self.writer = await asyncio.open_connection("127.0.0.1", self.port)
         await self._post(f"/s/{self.slug}/join", {"query": self.query, "consent": True})
+
+    async def warm_up(self) -> None:
+        for kind in ("draw", "draw", "choose") * self.skip:
+            await self._act(kind)
 
     async def get_ready(self) -> None:
         if self.reply["view"]["drawn"] == self.draws_per_trial:
@@ -65,6 +72,9 @@ class OTreeParticipant:
         path = html.unescape(re.search(r'data-socket-url="(/live[^"]+)"', page)[1])
         self.socket = await websockets.connect(f"ws://127.0.0.1:{self.port}{path}", proxy=None)
 
+    async def warm_up(self) -> None:
+        await self.draw()
+
     async def get_ready(self) -> None:
         pass
 
@@ -98,9 +108,10 @@ class Measurement:
 
 
 async def drive(participants: list, seconds: float, processes: list[int], pause: float = 0) -> Measurement:
-    """CPU time is that of `processes` and, after the first, of their children: the server, then its database."""
+    """`processes` are the server and its database, whose CPU time is counted with that of its children."""
     for participant in participants:
         await participant.open()
+    await asyncio.gather(*(participant.warm_up() for participant in participants))
     watched = [psutil.Process(pid) for pid in processes]
     watched += [child for process in watched[1:] for child in process.children()]
     result, cpu_before, started = Measurement(), _cpu_seconds(watched), time.perf_counter()

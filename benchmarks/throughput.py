@@ -46,10 +46,9 @@ def main() -> None:
     print("| Database | Participants | Server | Draws/s | CPU ms/draw | p99 ms | Speed ratio | CPU ratio |")
     print("|---|--:|---|--:|--:|--:|--:|--:|")
     with Postgres(find_programs()) as postgres:
-        postmaster = int((postgres.folder / "data" / "postmaster.pid").read_text().split()[0])
         for name, new, database in (
             ("SQLite", lambda: None, []),
-            ("PostgreSQL", postgres.new_database, [postmaster]),
+            ("PostgreSQL", postgres.new_database, [postgres.pid]),
         ):
             for count in options.participants:
                 own, megabytes = ours(new(), database, count, options.seconds)

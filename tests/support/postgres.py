@@ -40,6 +40,10 @@ class Postgres:
         options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=''"
         self._run("pg_ctl", "-D", "data", "-l", "log", "-o", options, "-w", "start")
 
+    @property
+    def pid(self):
+        return int((self.folder / "data" / "postmaster.pid").read_text().split()[0])
+
     def crash(self):
         """Stops with no checkpoint, so that the next start must recover."""
         self._run("pg_ctl", "-D", "data", "-m", "immediate", "-w", "stop")

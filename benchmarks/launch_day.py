@@ -1,0 +1,102 @@
+"""Latency on a busy day, and cost as the data grow: `python benchmarks/launch_day.py`."""
+
+import argparse
+import tempfile
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+
+import large_study
+import psutil
+import uvloop
+from load_driver import Measurement, drive
+from load_servers import Postgres, candlelight, candlelight_participants, find_programs, otree
+from sqlalchemy import func, select
+
+from candlelight.db.migrate import open_database
+from candlelight.db.tables.runs import events
+from support.dashboard import Experimenter
+
+LARGE = f"/studies/{large_study.SLUG}"
+
+
+def row(label: str, result: Measurement, note: str = "") -> None:
+    print(
+        f"| {label} | {result.draws_per_second:,.0f} | {result.cpu_ms_per_draw:.3f} | {result.latency_ms(50):,.1f} "
+        f"| {result.latency_ms(99):,.1f} | {result.errors} | {note} |",
+        flush=True,
+    )
+
+
+def keep_exporting(api, stop: threading.Event) -> int:
+    started = 0
+    while not stop.is_set():
+        started += 1
+        with api.stream("GET", f"{LARGE}/export/csv", timeout=900) as response:
+            for _ in response.raise_for_status().iter_raw():
+                pass
+    return started
+
+
+def busy_day(name: str, url: str, database: list[int], folder: Path, seconds: float) -> None:
+    with closing(open_database(url)) as db, candlelight(url, folder, worker=True) as server:
+        large_study.build(db, 1000)
+        api = Experimenter(server.url, db, admin=True).api
+        participants, stop = candlelight_participants(server, 1000), threading.Event()
+        asked = {"kind": "bootstrap", "settings": {"mode": "experience", "replicates": 10_000}}
+        analysis = api.post(f"{LARGE}/analyses", json=asked).raise_for_status().json()
+        with ThreadPoolExecutor(1) as thread:
+            exports = thread.submit(keep_exporting, api, stop)
+            result = uvloop.run(drive(participants, seconds, [server.process.pid, *database], pause=1))
+            stop.set()
+            status = api.get(f"/analyses/{analysis['id']}").json()["status"]
+        megabytes = psutil.Process(server.process.pid).memory_info().rss / 1e6
+        note = f"{megabytes:.0f} MB; {exports.result()} exports; analysis {status} at the end"
+        row(f"{name}: Candlelight, 1,000 at a click a second", result, note)
+
+
+def peer_day(name: str, url: str | None, database: list[int], seconds: float) -> None:
+    with otree(url, 100, "sampling") as (pid, participants):
+        result = uvloop.run(drive(participants, seconds, [pid, *database], pause=1))
+        row(f"{name}: oTree, 100 at a click a second", result, "nothing else running")
+
+
+def growth(name: str, url: str, database: list[int], folder: Path) -> None:
+    with closing(open_database(url)) as db, candlelight(url, folder) as server:
+
+        def measure(label: str, skipped_trials: int = 0) -> None:
+            participants = candlelight_participants(server, 100, draws_per_trial=200, skip=skipped_trials)
+            result = uvloop.run(drive(participants, 4, [server.process.pid, *database]))
+            row(f"{name}: {label}", result)
+
+        measure("empty database, first trial")
+        measure("trials 199 and 200", skipped_trials=198)
+        large_study.build(db, 12_000)
+        with db.read() as connection:
+            stored = connection.scalar(select(func.count()).select_from(events))
+        time.sleep(20)  # for the bulk load's own checkpoint
+        measure(f"{stored / 1e6:.1f} million events")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=float, default=30)
+    parser.add_argument("--parts", nargs="+", default=["day", "growth"], choices=["day", "growth"])
+    options = parser.parse_args()
+    print("| Case | Draws/s | CPU ms/draw | Median ms | p99 ms | Errors | |\n|---|--:|--:|--:|--:|--:|---|")
+    with Postgres(find_programs()) as postgres, tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        if "day" in options.parts:
+            busy_day("SQLite", f"sqlite:///{folder}/day.db", [], folder, options.seconds)
+            peer_day("SQLite", None, [], options.seconds)
+            busy_day("PostgreSQL", postgres.new_database(), [postgres.pid], folder, options.seconds)
+            peer_day("PostgreSQL", postgres.new_database(), [postgres.pid], options.seconds)
+        if "growth" in options.parts:
+            growth("SQLite", f"sqlite:///{folder}/growth.db", [], folder)
+            growth("PostgreSQL", postgres.new_database(), [postgres.pid], folder)
+
+
+if __name__ == "__main__":
+    main()

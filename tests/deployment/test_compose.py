@@ -1,0 +1,97 @@
+"""No container is started: the file is validated, and its commands run as plain processes."""
+
+import os
+import signal
+import subprocess
+import sys
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import pytest
+from ruamel.yaml import YAML
+
+from candlelight import design
+from candlelight.db.migrate import open_database
+from candlelight.services import bots, studies
+from candlelight.services.access import OPERATOR
+from support import needs
+from support.dashboard import Experimenter
+from support.server import free_port, wait_until
+
+FILE = Path(__file__).parents[2] / "docker-compose.yml"
+SERVICES = YAML(typ="safe").load(FILE)["services"]
+
+
+@pytest.mark.parametrize(("password", "valid"), [("long and random", True), ("", False)])
+def test_the_file_is_valid_and_has_no_default_secret(password, valid):
+    command = [
+        needs.program("docker-compose"),
+        "-f",
+        FILE,
+        "--profile",
+        "https",
+        "--profile",
+        "cluster",
+        "config",
+    ]
+    done = subprocess.run(
+        command, env=os.environ | {"POSTGRES_PASSWORD": password}, capture_output=True, text=True
+    )
+    assert (done.returncode == 0) == valid, done.stderr
+
+
+def test_only_the_proxy_is_open_to_other_machines():
+    published = {name: service["ports"] for name, service in SERVICES.items() if "ports" in service}
+    assert published == {"web": ["127.0.0.1:8000:8000"], "proxy": ["80:80", "443:443"]}
+    assert {name for name, service in SERVICES.items() if service["networks"] != ["inside"]} == {
+        "web",
+        "proxy",
+    }
+
+
+def test_the_services_commands_work_together(postgres, tmp_path):
+    url, web, scheduler = postgres.new_database(), free_port(), free_port()
+    here = {
+        "0.0.0.0": "127.0.0.1",
+        "//scheduler": "//127.0.0.1",
+        "8000": str(web),
+        "8786": str(scheduler),
+        "auto": "1",
+    }
+    environment = os.environ | {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "CANDLELIGHT_DATABASE_URL": url,
+        "CANDLELIGHT_CLUSTER": f"tcp://127.0.0.1:{scheduler}",
+    }
+
+    def on_loopback(command):
+        for there, local in here.items():
+            command = [word.replace(there, local) for word in command]
+        return command + (["--host", "127.0.0.1"] if command[0] == "dask" else [])
+
+    def healthy(service):
+        check = on_loopback(service["healthcheck"]["test"][1:])
+        return subprocess.run(check, env=environment, capture_output=True).returncode == 0
+
+    with ExitStack() as stack:
+        for name in ("web", "scheduler", "cluster-worker", "worker"):
+            command = on_loopback(SERVICES[name]["command"])
+            process = stack.enter_context(
+                subprocess.Popen(command, env=environment, cwd=tmp_path, start_new_session=True)
+            )
+            stack.callback(os.killpg, process.pid, signal.SIGKILL)
+        for name in ("web", "scheduler", "worker"):
+            wait_until(lambda name=name: healthy(SERVICES[name]), what=name)
+
+        db = stack.enter_context(closing(open_database(url)))
+        api = Experimenter(f"http://127.0.0.1:{web}", db, admin=True).api
+        studies.open_source(db, OPERATOR, design.templates()["gap"].replace("count: 48", "count: 12"), {})
+        bots.fill(db, "gap", 24, seed=1)
+        asked = {"kind": "bootstrap", "settings": {"mode": "description", "replicates": 100}}
+        analysis = api.post("/studies/gap/analyses", json=asked).raise_for_status().json()
+
+        def finished():
+            state = api.get(f"/analyses/{analysis['id']}").json()
+            return state if state["status"] not in ("queued", "running") else None
+
+        assert wait_until(finished, 120, "the analysis")["status"] == "done"
