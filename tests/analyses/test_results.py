@@ -192,6 +192,7 @@ def test_a_researcher_uploads_maps_reads_and_asks_for_more(sqlite, tmp_path, tab
     assert not complaints
 
 
+@pytest.mark.skipif(not hasattr(psutil.Process, "memory_maps"), reason="needs a list of loaded libraries")
 def test_the_page_updates_by_itself_and_the_server_computes_nothing(server, page):
     db = open_database(server.database_url)
     owner = Experimenter(server.url, db)
@@ -204,7 +205,7 @@ def test_the_page_updates_by_itself_and_the_server_computes_nothing(server, page
             thread.submit(bots.fill, db, "small", 1, "real").result()
         results.headline(db, owner.actor, "small")
         if finished == "2 people":
-            page.get_by_text("Out of date.").wait_for()
+            page.get_by_text("Out of date.", exact=True).wait_for()
         work_off(db)
         page.get_by_text(f"from description by {finished}").wait_for()
     db.close()

@@ -9,14 +9,14 @@ from candlelight.db.database import Database
 from candlelight.reports.result import media_type
 from candlelight.services import analyses, uploads
 from candlelight.services.access import Actor
+from candlelight.web.saving import attachment
 
 UPLOAD_BODY_LIMIT = uploads.MAX_BYTES + 64 * 1024  # with room for the form around the files
 
 
 def result_file(db: Database, actor: Actor, analysis_id: int, name: str) -> Response:
-    content = analyses.file(db, actor, analysis_id, name)  # so the name is a stored one, and safe in a header
-    disposition = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return Response(content, media_type=media_type(name), headers=disposition)
+    content = analyses.file(db, actor, analysis_id, name)
+    return Response(content, media_type=media_type(name), headers=attachment(name))
 
 
 async def receive_upload(request: Request, db: Database, actor: Actor) -> uploads.Upload:
