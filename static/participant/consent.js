@@ -21,7 +21,11 @@ function deviceSuits() {
 }
 
 export async function askConsent(run) {
-  if (study.status !== "open") return showMessage(`${study.status}_title`, study.status);
+  if (study.status !== "open") {
+    // Someone whom their recruiter sends back may still finish. With no consent, this can start no new run.
+    const refusal = !location.search || (await run.join({ query, consent: false, device_ok: true }));
+    return refusal && showMessage(`${study.status}_title`, study.status);
+  }
 
   async function join(consent, deviceOk) {
     const refusal = await run.join({ query, consent, device_ok: deviceOk });

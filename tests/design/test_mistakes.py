@@ -110,11 +110,11 @@ def test_a_spreadsheets_mistake_names_its_row():
         study("problems: {s: {file: p.csv}}\n" + READ, {"p.csv": sheet})
 
 
-def test_a_picture_repeated_beside_many_questions_is_refused():
-    body = "blocks: [{type: scenario, text: '![](a.png)', event: e, partition: [a, b, c, d], "
-    body += "evidence: {text: x}}]"
-    with pytest.raises(design.StudyFileError, match="smaller pictures"):
-        study(body, {"a.png": bytes(490_000)})
+def test_a_plan_too_large_to_store_is_refused():
+    scenario = "{type: scenario, text: *long, event: e, partition: [a, b, c, d], evidence: {text: x}}"
+    first = scenario.replace("*long", "&long " + "word " * 9000)
+    with pytest.raises(design.StudyFileError, match="shorter texts"):
+        study(f"blocks: [{first}{f', {scenario}' * 29}]")
 
 
 def test_text_stays_as_typed_and_anchors_work():

@@ -105,7 +105,10 @@ def test_markdown_is_rendered_and_html_stays_text():
         f"    {line}\n" for line in text.split("\n")
     )
     assert design.referenced_files(HEAD + body) == ["my dot.png"]
-    html = only_plan(study(body, {"my dot.png": b"dot"}))[0].html
+    loaded = study(body, {"my dot.png": b"dot"})
+    step = only_plan(loaded)[0]
+    assert "ZG90" not in step.model_dump_json()  # the picture is stored once, with the design
+    html = loaded.wording.illustrated(step.view({}, ""))["html"]
     assert "<strong>b</strong>" in html and "&lt;script&gt;" in html and "<td>1</td>" in html
     assert 'src="data:image/png;base64,ZG90"' in html and "href" not in html and "style" not in html
 

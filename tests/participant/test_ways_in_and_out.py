@@ -86,6 +86,16 @@ def test_closed_doors_say_why_and_runs_under_way_go_on(lab, new_page):
     assert under_way.reload().finish().ending == "done"
 
 
+def test_a_recruiter_can_send_someone_back_to_a_paused_study(lab, new_page):
+    link = lab.study(READING, DESCRIPTION) + "?PROLIFIC_PID=p1&SESSION_ID=s1"
+    through_prolific(lab)
+    first = Participant(new_page(), hurry=True).open(link).advance_to("description")
+    studies.move(lab.db, OPERATOR, lab.slug, "pause")
+    assert "is paused" in Participant(new_page()).open(link.replace("p1", "p2")).text()
+    returned = Participant(new_page(), hurry=True).open(link).reload().finish()
+    assert (returned.ending, returned.reference) == ("done", first.reference)
+
+
 def test_a_preview_is_marked(lab, page):
     link = lab.study(READING)
     person = Participant(page).open(drafts.preview(lab.db, OPERATOR, lab.server.url, lab.slug)).step()

@@ -87,7 +87,8 @@ def test_a_scenario_with_three_cells_and_a_picture():
     assert {row["question"] for row in run.rows("judgments")} == {"G"} | {
         f.format(n) for f in forms for n in "123"
     }
-    assert [view.get("phase") for _, view in run.views if "c2t5" in json.dumps(view)] == ["showing"]
+    sent = [loaded.wording.illustrated(view) for _, view in run.views]
+    assert [view.get("phase") for view in sent if "c2t5" in json.dumps(view)] == ["showing"]
     assert sum(view.get("question") == "Mine" for _, view in run.views) == 2
 
 

@@ -11,7 +11,7 @@ from candlelight.tasks.task import Objection, suggest, unknown
 from candlelight.tasks.wording import PLACEHOLDER
 
 MAX_CELLS = 240
-# For one run. A picture counts again for each step that shows it.
+# For one run.
 MAX_STEPS = 2500
 MAX_PLAN_BYTES = 10_000_000
 
@@ -103,5 +103,5 @@ def _excess(steps: Iterator[Step]) -> str | None:
         if count > MAX_STEPS:
             return f"have over {MAX_STEPS:,} steps. Use 'pick' for fewer trials"
         if size > MAX_PLAN_BYTES:
-            return f"take over {MAX_PLAN_BYTES // 10**6} MB to store. Use smaller pictures, or fewer"
+            return f"take over {MAX_PLAN_BYTES // 10**6} MB to store. Use shorter texts, or fewer steps"
     return None

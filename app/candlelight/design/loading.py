@@ -29,7 +29,7 @@ from candlelight.tasks.task import Objection
 from candlelight.tasks.wording import image_names
 
 MAX_FILE_BYTES = 5_000_000
-MAX_IMAGE_BYTES = 500_000  # a copy goes into every step that shows it
+MAX_IMAGE_BYTES = 500_000  # it is sent with every step that shows it
 MAX_FILE_USES = 40
 _IMAGE_TYPES = {
     ".png": "png",

@@ -80,14 +80,8 @@ class Design(Settings):
                 planning.steps.append(step)
                 yield step
 
-    @cached_property
-    def kinds(self) -> list[str]:
-        """The kinds of step that any run meets."""
-        distinct = {(cell.arm, cell.levels): cell for cell in self.cells()}
-        return sorted({step.kind for cell in distinct.values() for step in self.plan(cell, "")})
-
     def landing(self) -> Json:
-        return {
+        landing = {
             "title": self.title,
             "consent_html": self.wording.html(self.consent),
             "locale": self.locale,
@@ -97,6 +91,7 @@ class Design(Settings):
             "devices": self.devices.model_dump(),
             "strings": {key: text for key, text in self.strings.items() if is_for_browser(key)},
         }
+        return self.wording.illustrated(landing)
 
     def ending(self, name: Ending) -> Json:
         own = self.endings.get(name, EndingText())
@@ -105,7 +100,9 @@ class Design(Settings):
             admissions = dict.fromkeys(block.admission(self.wording) for block in self.blocks)
             parts += filter(None, [self.debriefing, *admissions])
         html = "".join(map(self.wording.html, parts))
-        return {"title": own.title or self.text(f"ending_{name}_title"), "html": html}
+        return self.wording.illustrated(
+            {"title": own.title or self.text(f"ending_{name}_title"), "html": html}
+        )
 
     def factors(self, arm: str) -> tuple[list[str], dict[str, list[str]]]:
         """What is balanced within an arm: the parts that it has, and the versions of its blocks."""

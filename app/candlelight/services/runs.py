@@ -248,7 +248,8 @@ class _Batch:
             kind, view = "ending", self._ending_view(run)
         else:
             step = self.step(run)
-            kind, view = step.kind, step.view(run.state, page)
+            wording = frozen_design(self.connection, run.version_id).wording
+            kind, view = step.kind, wording.illustrated(step.view(run.state, page))
         return {
             "next": run.number + 1,
             "reference": run.reference,

@@ -110,7 +110,7 @@ class ScenarioBlock(JeffreyBlock):
             group=group,
             html=html,
             duration_ms=version.duration_ms,
-            stimulus={"type": "image", "src": wording.images[version.image], "alt": alt},
+            stimulus={"type": "image", "src": wording.picture(version.image), "alt": alt},
         )
 
     def _reminder(self, group: str, phase: int) -> str:

@@ -8,11 +8,15 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import nh3
+import orjson
 from babel.numbers import format_currency, format_decimal, format_percent
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from candlelight.tasks.base import Json
+
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_PICTURE = re.compile(rb"data:picture,((?:[0-9a-f]{2})+)")
 _MARKDOWN = MarkdownIt("js-default", {"maxNesting": 12})  # tables on, raw HTML off
 
 
@@ -60,7 +64,7 @@ def image_names(markdown: str) -> tuple[str, ...]:
 class Wording:
     def __init__(self, units: Units, strings: Mapping[str, str], images: Mapping[str, str]) -> None:
         self.units = units
-        self.images = images  # data addresses by file name
+        self._images = images  # data addresses by file name
         self._strings = strings
         self._rendered: dict[str, str] = {}
 
@@ -77,11 +81,26 @@ class Wording:
         """Not `str.format`, which would let a study's own strings reach into the values."""
         return PLACEHOLDER.sub(lambda found: str(values.get(found[1], found[0])), self._strings[key])
 
+    def picture(self, name: str) -> str:
+        """A short stand-in, so that a picture is stored once and not with every step of every run."""
+        return f"data:picture,{name.encode().hex()}" if name in self._images else ""
+
+    def illustrated(self, view: Json) -> Json:
+        """The view with its pictures in place of their stand-ins."""
+        if not self._images:
+            return view
+
+        def address(found: re.Match[bytes]) -> bytes:
+            return self._images.get(bytes.fromhex(found[1].decode()).decode(errors="replace"), "").encode()
+
+        filled: Json = orjson.loads(_PICTURE.sub(address, orjson.dumps(view)))
+        return filled
+
     def html(self, markdown: str) -> str:
         if markdown not in self._rendered:
             tokens = _MARKDOWN.parse(markdown)
             for image in _images(tokens):
-                image.attrs["src"] = self.images.get(_file_name(image), "")
+                image.attrs["src"] = self.picture(_file_name(image))
             self._rendered[markdown] = nh3.clean(
                 _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}),
                 url_schemes={"https", "http", "mailto", "data"},
