@@ -28,7 +28,7 @@ class ValueUpdating:
         self.loss = amounts < 0
         self.signs = np.sign(amounts) * np.array([[1.0], [-1.0]])
         self.log_sizes = np.log(np.where(amounts == 0, 1.0, np.abs(amounts)))
-        gains, losses = (amounts > 0).any(axis=(0, 1)), self.loss.any(axis=(0, 1))
+        gains, losses = amounts.max(axis=(0, 1)) > 0, amounts.min(axis=(0, 1)) < 0
         names = {"alpha", "sigma", "phi"} if (drawn.sum(axis=0) > 1).any() else {"alpha", "sigma"}
         self.content = Content.of(names, gains, losses)
 

@@ -10,7 +10,8 @@ from candlelight.analysis.twostage.likelihood import Likelihood
 from candlelight.analysis.twostage.space import Space
 from candlelight.core.choices import Floats
 
-MOST_STEPS = 300
+MOST_STEPS, SCOUT_STEPS = 300, 30
+PERFECT = -1e-3  # above this log-likelihood every choice is predicted, and there is no top to find
 NEWTON_WITHIN = 0.5  # of the top, in log-likelihood. Further off, Fisher scoring is surer and cheaper.
 PRECISE = 1e-5  # Newton's method squares the error, so the last step lands far closer than this
 LEVEL = 1e-9
@@ -43,13 +44,21 @@ def climb(
     start: Mapping[str, float],
     known: Sequence[Optimum] = (),
     tolerance: float = PRECISE,
-    near: bool = False,
+    scout: bool = False,
 ) -> Optimum:
-    """Climb from `start`. A climb that is about to reach one of `known` returns that one at once."""
+    """Climb from `start`. A climb that is about to reach one of `known` returns that one at once.
+
+    A `scout` gives up early unless it is already higher than all of `known`.
+    """
     point, radius = space.point(start), 1.0
-    height, gradient, information = _survey(likelihood, space, point, exact := near)
+    height, gradient, information = _survey(likelihood, space, point, exact := False)
     converged = False
-    for _ in range(MOST_STEPS):
+    for taken in range(MOST_STEPS):
+        if height > PERFECT / 100:
+            converged = True
+            break
+        if scout and taken >= SCOUT_STEPS and any(height < optimum.log_likelihood for optimum in known):
+            break
         target, free = _target(space, point, gradient, information, radius)
         step = target - point
         length = math.sqrt(step @ step)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from candlelight.analysis.twostage.ascent import PRECISE, Optimum, climb
+from candlelight.analysis.twostage.ascent import PERFECT, PRECISE, Optimum, climb
 from candlelight.analysis.twostage.likelihood import Likelihood
 from candlelight.analysis.twostage.space import Space
 
@@ -26,7 +26,10 @@ def search(likelihood: Likelihood) -> list[Optimum]:
         found.append(climb(likelihood, space, start, found))
     if likelihood.size <= FEW_CHOICES or len(_distinct(found)) > 1 or not _is_firm(found[0]):
         for start in _scatter(space, min(SCATTERED_STARTS, SCATTERED_ROWS // likelihood.size)):
-            found.append(climb(likelihood, space, _with_sigma(likelihood, start), _distinct(found)))
+            known = _distinct(found)
+            if known[0].log_likelihood > PERFECT:
+                break
+            found.append(climb(likelihood, space, _with_sigma(likelihood, start), known, scout=True))
     return _distinct(found + _at_zero(likelihood, found))
 
 
@@ -108,7 +111,7 @@ def hold_c(likelihood: Likelihood, c: float, neighbours: Sequence[Optimum]) -> O
 
 
 def rivals(optima: Sequence[Optimum]) -> list[dict[str, float]]:
-    """The optima that could come out on top if the participants were sampled again."""
-    return [
-        optimum.values for optimum in optima[:4] if optima[0].log_likelihood - optimum.log_likelihood < 30
-    ]
+    """The best optimum, and those that could come out on top if the participants were sampled again."""
+    best, *others = optima
+    close = [other for other in others if other.converged and best.log_likelihood - other.log_likelihood < 30]
+    return [optimum.values for optimum in (best, *close[:3])]

@@ -6,7 +6,7 @@ from typing import Literal, Unpack
 
 import numpy as np
 
-from candlelight.analysis.twostage.ascent import Optimum
+from candlelight.analysis.twostage.ascent import PERFECT, Optimum
 from candlelight.analysis.twostage.estimation import Prepared, Settings, prepare
 from candlelight.analysis.twostage.likelihood import Likelihood
 from candlelight.analysis.twostage.results import Z95, Fit, Result, Tabulated
@@ -152,7 +152,7 @@ def design_effect(likelihood: Likelihood, best: Optimum) -> float:
             continue
         scale = np.sqrt(np.diag(full)[free])
         information = full[np.ix_(free, free)] / np.outer(scale, scale)
-        if np.linalg.eigvalsh(information)[0] > 1e-8 and found.log_likelihood < -1e-3:
+        if np.linalg.eigvalsh(information)[0] > 1e-8 and found.log_likelihood < PERFECT:
             response = np.linalg.inv(information)[c]
             effect = people * np.var(found.scores[:, free] / scale @ response, ddof=1) / response[c]
             if effect > 1e-6:

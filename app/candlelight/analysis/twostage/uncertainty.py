@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from candlelight.analysis.twostage.ascent import Optimum
+from candlelight.analysis.twostage.ascent import PERFECT, Optimum
 from candlelight.analysis.twostage.likelihood import Evaluation, Likelihood
 from candlelight.analysis.twostage.results import Z95, Estimate, Flag
 from candlelight.core.choices import Floats
@@ -133,7 +133,7 @@ def _flags(
 ) -> list[Flag]:
     names, people = likelihood.names, len(likelihood.participants)
     flags = []
-    if found.log_likelihood > -1e-3:
+    if found.log_likelihood > PERFECT:
         message = (
             "The model predicts every choice without error, as do many other values of its parameters. "
             "These estimates are only one such set."
