@@ -12,6 +12,7 @@ from typing import Any
 import orjson
 import polars as pl
 from pydantic import BaseModel
+from threadpoolctl import threadpool_limits
 
 from candlelight.core.errors import InvalidInput
 from candlelight.core.progress import Progress, silent
@@ -26,8 +27,6 @@ from candlelight.reports.result import NUMBERS_FILE, Result
 from candlelight.services.datasets import ANALYSED_TABLES, job_from
 
 DOCUMENT_FILE = "document.json"  # every cell and plotted point of the report
-# Another processor or linear-algebra library ends an optimiser's climb at slightly other digits.
-RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE = 1e-6, 1e-9
 
 
 class Verification(BaseModel):
@@ -96,7 +95,8 @@ def _compute(folder: Path, title: str, progress: Progress) -> Result:
     job = replace(job_from(tables, title, design), progress=progress)
     del tables
     kind = kind_named("report")
-    return kind.compute(kind.parse({}), job)
+    with threadpool_limits(1):  # how a sum is split between threads changes its last digits
+        return kind.compute(kind.parse({}), job)
 
 
 def _comparable(result: Result) -> dict[str, bytes]:
@@ -120,6 +120,7 @@ def _is_number(value: Any) -> bool:
 
 
 def _agree(then: Any, now: Any) -> bool:
+    """To three decimals and three significant digits: another processor ends a fit at other last digits."""
     if isinstance(then, float) and isinstance(now, float):
-        return math.isclose(then, now, rel_tol=RELATIVE_TOLERANCE, abs_tol=ABSOLUTE_TOLERANCE)
+        return math.isclose(then, now, rel_tol=1e-6, abs_tol=1e-9 + min(5e-4, 1e-3 * abs(then)))
     return bool(then == now)
