@@ -114,7 +114,7 @@ def test_a_plan_too_large_to_store_is_refused():
     scenario = "{type: scenario, text: *long, event: e, partition: [a, b, c, d], evidence: {text: x}}"
     first = scenario.replace("*long", "&long " + "word " * 9000)
     with pytest.raises(design.StudyFileError, match="shorter texts"):
-        study(f"blocks: [{first}{f', {scenario}' * 29}]")
+        study(f"blocks: [{first}{f', {scenario}' * 19}]")
 
 
 def test_text_stays_as_typed_and_anchors_work():
