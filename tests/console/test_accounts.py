@@ -89,6 +89,12 @@ def test_guessing_is_throttled_by_account_across_workers(db, database_url):
     assert sign_in.with_password(db, "target@example.org", PASSWORD)
 
 
+def test_a_whole_lab_signs_in_at_once(shared_db):
+    emails = [accounts.create(shared_db, f"seat{n}@example.org", PASSWORD).email for n in range(3)]
+    with ThreadPoolExecutor(18) as pool:
+        assert all(pool.map(lambda email: sign_in.with_password(shared_db, email, PASSWORD), emails * 6))
+
+
 def test_no_secret_is_stored_as_it_is_and_all_expire(db):
     actor = accounts.create(db, "a@example.org", PASSWORD, admin=True)
     cookie, token = sign_in.begin(db, actor), tokens.issue(db, actor, "script").secret

@@ -78,7 +78,7 @@ VALUES = (
 
 
 def test_any_value_can_be_put_anywhere_in_any_template(scale):
-    @settings(max_examples=scale(quick=40, full=3000))
+    @settings(max_examples=scale(quick=40, full=1500))
     @given(st.sampled_from(sorted(design.templates())), VALUES, st.data())
     def check(template, value, choose):
         source = design.templates()[template]

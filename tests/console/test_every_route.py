@@ -75,8 +75,8 @@ def others_than(expected, responses):
 def test_the_owner_finds_something_at_every_address(site, private):
     """Otherwise the refusals below could be for want of the thing, and not of the right."""
     replies = {path: send(site.owner, site, method, path) for method, path in private if method == "GET"}
-    assert others_than({200, 422}, replies) == {}
-    assert all("pilot" in path for path in others_than({200}, replies))  # four people are too few to fit
+    assert others_than({200, 409, 422}, replies) == {}
+    assert all("pilot" in path for path in others_than({200}, replies))  # its data are not fitted
 
 
 def test_an_anonymous_caller_is_refused(app, site, private, nothing_changes):

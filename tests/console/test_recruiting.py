@@ -73,6 +73,18 @@ def test_a_personal_link_works_once_unless_withdrawn(owner, study):
     assert owner.api.post(f"{study}/links", json={"kind": "personal", "number": 20_000}).status_code == 413
 
 
+def test_unlinking_hides_whose_run_is_whose_and_frees_no_number(owner, study):
+    owner.api.post(f"{study}/open")
+    used, spare = owner.api.post(f"{study}/links", json={"kind": "personal", "number": 2}).json()
+    reference = join(owner, used["link"])[0].json()["reference"]
+    assert reference in owner.web.get(f"{study}/recruit/links").text
+    owner.api.post(f"{study}/state/close")
+    owner.api.delete(f"{study}/identities").raise_for_status()
+    assert reference not in owner.web.get(f"{study}/recruit/links").text
+    assert spare["link"] in owner.web.get(f"{study}/recruit/links.csv").text
+    assert owner.api.post(f"{study}/links", json={"kind": "personal", "number": 1}).json()[0]["label"] == "3"
+
+
 def test_a_new_code_takes_a_withdrawn_seats_number_and_is_printed(owner, study):
     seats = owner.api.post(f"{study}/links", json={"kind": "seat", "number": 2}).json()
     owner.api.delete(f"{study}/links/{seats[0]['id']}")

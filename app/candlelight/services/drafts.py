@@ -122,6 +122,8 @@ def save(db: Database, actor: Actor, slug: str, source: str, base: str | None = 
 
     def edit(draft: Stored) -> tuple[str, dict[str, bytes]]:
         mine, theirs = _plain_lines(source), _plain_lines(draft.source)
+        if mine == theirs:
+            return draft.source, draft.files
         if base is None or _plain_lines(base) == theirs:
             return mine, draft.files
         if len(base) > MAX_CHARACTERS:
@@ -203,7 +205,7 @@ def preview(db: Database, actor: Actor, base_url: str, slug: str, arm: str | Non
 def history(db: Database, actor: Actor, slug: str) -> list[Version]:
     """The frozen versions, newest first."""
     real = select(func.count()).where(runs.c.version_id == versions.c.id, runs.c.kind == "real")
-    query = select(versions.c["number", "created_at", "source"], real.scalar_subquery().label("runs"))
+    query = select(*versions.c["number", "created_at", "source"], real.scalar_subquery().label("runs"))
     with db.read() as connection:
         study = require(connection, actor, slug, "viewer")
         opened = query.where(versions.c.study_id == study.id, versions.c.number.is_not(None))

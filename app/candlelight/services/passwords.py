@@ -12,14 +12,14 @@ from candlelight.core.errors import InvalidInput, Unavailable
 SHORTEST, LONGEST = 10, 200
 
 # OWASP's Argon2id settings that need least memory (19 MiB). One hash at a time with a short queue, so that
-# a flood of sign-ins takes neither the memory nor the threads that participants need.
+# a flood of sign-ins takes none of the memory, threads and writes that participants need.
 _hasher = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
 _turn = threading.Lock()
-_queue = threading.Semaphore(8)
+_queue = threading.Semaphore(24)
 
 
 @contextmanager
-def _alone() -> Iterator[None]:
+def alone() -> Iterator[None]:
     if not _queue.acquire(blocking=False):
         raise Unavailable("Many people are signing in at once. Try again in a moment.")
     try:
@@ -32,17 +32,16 @@ def _alone() -> Iterator[None]:
 def hashed(password: str) -> str:
     if not SHORTEST <= len(password) <= LONGEST:
         raise InvalidInput(f"A password needs {SHORTEST} to {LONGEST} characters.")
-    with _alone():
+    with alone():
         return _hasher.hash(password)
 
 
 def matches(stored: str | None, password: str) -> bool:
-    """With nothing stored it takes just as long, so that timing does not tell who has an account."""
-    with _alone():
-        if stored is None:
-            _hasher.hash(password)
-            return False
-        try:
-            return _hasher.verify(stored, password)
-        except VerifyMismatchError:
-            return False
+    """Call it within `alone`. With nothing stored it takes as long, so as not to tell who has an account."""
+    if stored is None:
+        _hasher.hash(password)
+        return False
+    try:
+        return _hasher.verify(stored, password)
+    except VerifyMismatchError:
+        return False

@@ -14,6 +14,7 @@ from candlelight.db.tables.studies import links
 from candlelight.services import audit, studies
 from candlelight.services.access import Actor, require
 from candlelight.services.paging import Page, paged
+from candlelight.services.privacy import UNLINKED
 from candlelight.services.recruiters import Recruiting
 
 Kind = Literal["personal", "seat"]
@@ -56,10 +57,10 @@ def add_links(
         raise InvalidInput("Ask for at least one.")
     with db.write() as connection:
         study = studies.editable(connection, actor, slug)
-        taken = {link.label for link in _links(connection, study, base_url, kind) if _keeps_number(link)}
+        taken = _numbers_taken(_links(connection, study, base_url, kind))
         if len(taken) + number > MOST[kind]:
             raise TooLarge(f"A study can have at most {MOST[kind]:,} {_NOUNS[kind]}.")
-        labels = islice((label for label in map(str, count(1)) if label not in taken), number)
+        labels = islice((str(label) for label in count(1) if label not in taken), number)
         made = [
             {"study_id": study.id, "kind": kind, "secret": new_secret(), "label": label} for label in labels
         ]
@@ -81,7 +82,7 @@ def ready_links(db: Database, actor: Actor, base_url: str, slug: str, kind: Kind
     with db.read() as connection:
         study = require(connection, actor, slug, "editor")
         ready = [link for link in _links(connection, study, base_url, kind) if link.status == "ready"]
-    return sorted(ready, key=lambda link: int(link.label))
+    return sorted(ready, key=lambda link: int(link.label)) if kind == "seat" else ready
 
 
 def withdraw_link(db: Database, actor: Actor, slug: str, link_id: int) -> Kind:
@@ -99,9 +100,13 @@ def withdraw_link(db: Database, actor: Actor, slug: str, link_id: int) -> Kind:
     return kind
 
 
-def _keeps_number(link: EntryLink) -> bool:
-    """A seat's number is the desk's, so a new code can take it over from a withdrawn one."""
-    return link.kind == "personal" or link.status == "ready"
+def _numbers_taken(made: list[EntryLink]) -> set[int]:
+    """A seat's number is the desk's, so a new code takes it over. A person's is never given out again."""
+    return {
+        int(link.label) if link.kind == "seat" else position
+        for position, link in enumerate(made, 1)
+        if link.kind == "personal" or link.status == "ready"
+    }
 
 
 def _query(study: Row[Any], kind: Kind) -> Select[Any]:
@@ -114,12 +119,14 @@ def _links(connection: Connection, study: Row[Any], base_url: str, kind: Kind) -
 
 
 def _link(row: Row[Any], base_url: str, slug: str) -> EntryLink:
-    used = row.kind == "personal" and row.reference
+    unlinked = row.label == UNLINKED
+    used = row.kind == "personal" and (row.reference or (unlinked and row.spent))
     return EntryLink(
         id=row.id,
         kind=row.kind,
         label=row.label,
         link=f"{studies.link(base_url, slug)}?link={row.secret}",
         status="used" if used else "withdrawn" if row.spent else "ready",
-        reference=row.reference,
+        # Its place in the list would give its number away, and with that the person.
+        reference=None if unlinked else row.reference,
     )

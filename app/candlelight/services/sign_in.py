@@ -18,6 +18,7 @@ LIFE = timedelta(days=14)
 MOST_ATTEMPTS, ATTEMPT_MINUTES = 10, 15
 
 
+@passwords.alone()
 def check_password(db: Database, email: str, password: str) -> Actor | None:
     """Throttled by account and never by address, which a whole lab may share."""
     email = accounts.clean_email(email)

@@ -184,7 +184,7 @@ def _part(node: Json, place: Place, value: Any, offered: Mapping[str, list[str]]
     elif shape.get("type") == "array":
         _fill_list(part, shape["items"], default, options, offered)
     elif "enum" in shape or options is not None:
-        part.control, part.options = "choice", _including(shape.get("enum", options), [value])
+        part.control, part.options = "choice", _including(shape.get("enum") or options or (), [value])
     elif shape.get("type") == "boolean":
         part.control = "switch"
     elif shape.get("maxLength", 0) > _LONGEST_LINE or "\n" in (value or "").strip():
@@ -212,7 +212,10 @@ def _fill_list(
 ) -> None:
     shape = node if "discriminator" in node else _shapes(node)[0]
     if "enum" in shape or options is not None:
-        part.control, part.options = "choices", _including(shape.get("enum", options), part.value or [])
+        part.control, part.options = (
+            "choices",
+            _including(shape.get("enum") or options or (), part.value or []),
+        )
         part.value = part.value or default
     elif "discriminator" in shape or shape.get("type") == "object":
         part.control = "list"
