@@ -129,6 +129,11 @@ def test_unlinking_keeps_the_answers_and_needs_a_closed_study(db):
     assert dict(privacy.unlink(*study.args)) == {"recruiter_ids": 1, "link_labels": 2, "unpaid": 2}
     assert b"planted" not in everything_stored(db)
     assert not any(dict(privacy.ties(*study.args)).values())
+    with db.read() as connection:
+        assert connection.execute(select(links.c.spent, links.c.run_id).order_by(links.c.id)).all() == [
+            (True, None),
+            (False, None),
+        ]
     assert len(datasets.load(db, study.id, "real").job.choices) == 2
     assert [due.route for due in batches.listed(*study.args).due] == ["sheet"]
 

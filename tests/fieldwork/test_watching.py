@@ -1,3 +1,4 @@
+import base64
 from collections import Counter
 
 import pytest
@@ -160,3 +161,11 @@ def test_a_reload_appears_at_the_step_where_it_happened(sqlite):
         apply(connection, [Look(key=visit.key, page="another-load")])
     steps = timeline.timeline(*study.args, visit.reference).items
     assert [(step.stage, len(step.reloads)) for step in steps if step.reloads] == [("cards", 1)]
+
+
+def test_the_timeline_shows_the_pictures_that_were_shown(sqlite):
+    picture = base64.b64decode("R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7")
+    source = BRIEF.replace("blocks: [", "blocks: [{type: instructions, text: '![A dot](dot.gif)'}, ")
+    study = Fieldwork(sqlite, source, files={"dot.gif": picture})
+    first = timeline.timeline(*study.args, study.take_part().reference).items[0]
+    assert f"data:image/gif;base64,{base64.b64encode(picture).decode()}" in first.view["html"]

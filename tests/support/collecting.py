@@ -80,9 +80,9 @@ class Visit:
 
 
 class Fieldwork:
-    def __init__(self, db, source=STUDY, actor=OPERATOR):
+    def __init__(self, db, source=STUDY, actor=OPERATOR, files=None):
         self.db, self.actor, self._people = db, actor, 0
-        self.slug = studies.open_source(db, actor, source, {}).slug
+        self.slug = studies.open_source(db, actor, source, files or {}).slug
         self.args = (db, actor, self.slug)
         with db.read() as connection:
             self.id = connection.scalar(select(study_table.c.id).filter_by(slug=self.slug))

@@ -38,11 +38,12 @@ class Participant(BaseModel):
 
 
 def selection() -> Select[Any]:
-    """The columns of `Participant`, with the run's `id`."""
+    """The columns of `Participant`, with the run's `id` and `version_id`."""
     at_step = (steps.c.run_id == runs.c.id) & (steps.c.position == runs.c.position)
     own = [column for column in runs.c if column.name in Participant.model_fields]
     return select(
         runs.c.id,
+        runs.c.version_id,
         *own,
         select(versions.c.number)
         .where(versions.c.id == runs.c.version_id)

@@ -88,8 +88,7 @@ def account(db: Database, actor: Actor, slug: str, reference: str) -> Account:
 
 
 def account_of(connection: Connection, run: Row[Any]) -> Account:
-    version_id = connection.execute(select(runs.c.version_id).filter_by(id=run.id)).scalar_one()
-    payment = frozen_design(connection, version_id).payment if run.kind == "real" else None
+    payment = frozen_design(connection, run.version_id).payment if run.kind == "real" else None
     rows = connection.execute(_entries().where(ledger.c.run_id == run.id).order_by(ledger.c.id))
     own = [_entry(row) for row in rows]
     return Account(

@@ -126,7 +126,8 @@ def unlink(db: Database, actor: Actor, slug: str) -> Ties:
             raise Conflict("Close the study first: without the ids, people could take part again.")
         cut = _ties(connection, study.id)
         connection.execute(delete(identities).filter_by(study_id=study.id))
-        connection.execute(update(links).where(_personal(study.id)).values(label=UNLINKED))
+        # The order of the links alone would tell whose run is whose. A used one stays spent.
+        connection.execute(update(links).where(_personal(study.id)).values(label=UNLINKED, run_id=None))
         detail = f"{count(cut.recruiter_ids, 'recruiter id')} and {count(cut.link_labels, 'link label')}"
         audit.record(connection, actor, "Unlinked all identities", study.id, detail)
     purge(db)

@@ -11,11 +11,13 @@ from candlelight.db.database import Database
 from candlelight.db.tables.runs import events, runs, steps, visits
 from candlelight.services import participants
 from candlelight.services.access import Actor, require
+from candlelight.services.history import frozen_design
 from candlelight.services.paging import Page, paged
 from candlelight.services.participants import Participant
 from candlelight.tasks import load_step
 from candlelight.tasks.base import Event, Json, Step
 from candlelight.tasks.choice import OPTIONS, ChoiceStep
+from candlelight.tasks.wording import Wording
 
 STEPS_PER_PAGE = 100
 
@@ -81,6 +83,8 @@ def replay(connection: Connection, run: Row[Any], page: int, size: int) -> Timel
     for visit in loads[1:]:
         reloads[position_of.get(visit.after_number + 1, run.position)].append(Reload(**visit._mapping))
 
+    wording = frozen_design(connection, run.version_id).wording
+
     def replayed(row: Row[Any]) -> ReplayedStep:
         step = load_step(row.spec)
         return ReplayedStep(
@@ -88,8 +92,8 @@ def replay(connection: Connection, run: Row[Any], page: int, size: int) -> Timel
             stage=step.stage,
             kind=step.kind,
             trial=_trial(step) if isinstance(step, ChoiceStep) else None,
-            view=step.view(step.start(), ""),
-            moments=_moments(step, happened[row.position]),
+            view=wording.illustrated(step.view(step.start(), "")),
+            moments=_moments(step, happened[row.position], wording),
             reloads=reloads[row.position],
         )
 
@@ -101,12 +105,12 @@ def replay(connection: Connection, run: Row[Any], page: int, size: int) -> Timel
     )
 
 
-def _moments(step: Step, stored: list[Row[Any]]) -> list[Moment]:
+def _moments(step: Step, stored: list[Row[Any]], wording: Wording) -> list[Moment]:
     state, moments = step.start(), []
     for event in stored:
         transition = step.evolve(state, Event(event.record, event.rt_ms))
         state = transition.state or {}
-        led_to = None if transition.state is None else step.view(state, event.page)
+        led_to = None if transition.state is None else wording.illustrated(step.view(state, event.page))
         moments.append(Moment(**event._mapping, led_to=led_to, flags=transition.flags))
     return moments
 

@@ -1,13 +1,12 @@
 """Exports, payment files and personal data as responses."""
 
-from urllib.parse import quote
-
 from fastapi import Response
 from fastapi.responses import StreamingResponse
 
 from candlelight.services.batches import Contents
 from candlelight.services.exports import Download
 from candlelight.services.privacy import PersonalData
+from candlelight.web.saving import attachment
 
 EXPORT_TYPES = {
     "zip": "application/zip",
@@ -15,23 +14,19 @@ EXPORT_TYPES = {
 }
 
 
-def _attachment(name: str) -> dict[str, str]:
-    return {"Content-Disposition": f'attachment; filename="{quote(name)}"', "Cache-Control": "no-store"}
-
-
 def export_file(download: Download) -> Response:
     """The length is declared, so that a client notices a download that was cut off."""
-    headers = _attachment(download.name) | {"Content-Length": str(download.size)}
+    headers = attachment(download.name) | {"Content-Length": str(download.size)}
     media_type = EXPORT_TYPES.get(download.name.rpartition(".")[2], "application/octet-stream")
     return StreamingResponse(download.chunks(), headers=headers, media_type=media_type)
 
 
 def batch_file(slug: str, batch: Contents) -> Response:
     return Response(
-        batch.as_file(), headers=_attachment(f"{slug}-batch-{batch.id}.csv"), media_type="text/csv"
+        batch.as_file(), headers=attachment(f"{slug}-batch-{batch.id}.csv"), media_type="text/csv"
     )
 
 
 def personal_file(data: PersonalData) -> Response:
-    headers = _attachment(f"{data.study}-{data.participant.reference}.json")
+    headers = attachment(f"{data.study}-{data.participant.reference}.json")
     return Response(data.model_dump_json(indent=2), headers=headers, media_type="application/json")
