@@ -3,7 +3,7 @@
 The set is chosen once, for the default people. It is then run with half the participants, and fitted,
 on fresh simulated people of several kinds. Nothing here uses Fisher information.
 
-    python benchmarks/better_problems.py [--replications 400] [--participants 400]
+    python benchmarks/better_problems.py [--replications 600] [--participants 400]
 """
 
 import argparse
@@ -43,12 +43,14 @@ def deviations(study, problems, participants, replications, seed, executor):
     """Squared, from the set's own mean: each set has its own pooled target."""
     work = partial(estimates, Script.of(pool.with_problems(study, "main", problems)), participants, seed)
     found = np.array(spread(work, replications, label="", per_chunk=5, executor=executor))
+    # On the natural scale, one estimate that runs off to its bound would outweigh all others. c may be 0.
+    found = np.column_stack([np.log(found[:, :2]), np.arcsinh(found[:, 2])])
     return (found - found.mean(axis=0)) ** 2 * replications / (replications - 1)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--replications", type=int, default=400)
+    parser.add_argument("--replications", type=int, default=600)
     parser.add_argument("--participants", type=int, default=400, help="with a random set, over both arms")
     parser.add_argument("--one-process", action="store_true")
     options = parser.parse_args()

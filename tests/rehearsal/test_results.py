@@ -9,10 +9,11 @@ import pytest
 from scipy import stats
 
 from candlelight import design
+from candlelight.analysis import twostage
 from candlelight.analysis.parallel import generator
 from candlelight.analysis.twostage import Estimate
 from candlelight.core.errors import InvalidInput, NotEnoughData, TooLarge
-from candlelight.rehearsal import casting, power, replication
+from candlelight.rehearsal import casting, fitting, power, replication, simulation
 from candlelight.rehearsal.recovery import recover
 from candlelight.rehearsal.replication import Reading, Replication, population, replicate
 from candlelight.rehearsal.script import Script
@@ -57,6 +58,21 @@ def test_with_no_gap_the_test_rejects_one_time_in_twenty_and_intervals_cover(sca
     assert covered == pytest.approx([0.95] * 8, abs=0.025 + 3 * error)
     assert rejected.mean() == pytest.approx(0.05, abs=0.01 + 1.5 * error)
     assert np.mean(covered) == pytest.approx(0.95, abs=0.01 + 1.5 * error)
+
+
+@pytest.mark.parametrize(
+    ("source", "people"), [(GAP, 30), (SHORT, 60), (GAP.replace("disclose: nothing", "disclose: list"), 30)]
+)
+def test_the_shortcut_finds_what_the_default_fit_finds(scale, source, people):
+    script = Script.of(gap(source))
+    for index in range(scale(quick=4, full=300)):
+        rng = generator(2, index)
+        sample = simulation.recruit(script, np.array([0, people]), rng)
+        choices = simulation.choose(sample, simulation.offer(script, sample, rng), rng)
+        searched = {prior: twostage.fit(choices, prior=prior).bic for prior in twostage.PRIORS}
+        for prior in ("carnap", "diffuse"):
+            quick = fitting.best_fit(choices, prior, script.people.experience)
+            assert fitting.bics(choices, quick) == pytest.approx(searched, abs=0.01)
 
 
 def test_jeffreys_tests_are_calibrated_and_have_the_power_of_theory(scale):

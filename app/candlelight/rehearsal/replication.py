@@ -11,7 +11,7 @@ from numpy.random import Generator
 from candlelight.analysis import twostage
 from candlelight.core.choices import Choices, Ints, Mode
 from candlelight.core.errors import InvalidInput, NotEnoughData
-from candlelight.rehearsal import simulation
+from candlelight.rehearsal import fitting, simulation
 from candlelight.rehearsal.script import Script
 
 NOT_FITTED = "not_fitted"  # counted with the fits' own flags: nobody was left to fit
@@ -89,26 +89,17 @@ def _fit(script: Script, choices: Choices, found: Replication, priors: bool) -> 
     for mode in script.modes:
         rows = choices.where(choices.experience == (mode == "experience"))
         try:
-            fit = fits[mode] = twostage.fit(rows, mode=mode, prior=script.people.prior)
+            fit = fits[mode] = fitting.best_fit(rows, script.people.prior, getattr(script.people, mode))
         except NotEnoughData:
             found.flags.add((mode, NOT_FITTED))
             continue
         found.estimates[mode] = fit.parameters
         found.flags |= {(mode, flag.code) for flag in fit.flags}
         if priors and mode == "experience":
-            found.best_prior = _best_prior(rows, fit)
+            bics = fitting.bics(rows, fit)
+            found.best_prior = min(bics, key=bics.__getitem__)
     if len(fits) == 2:
         found.readings |= _gaps(twostage.gap_test(fits["description"], fits["experience"]))
-
-
-def _best_prior(choices: Choices, fit: twostage.Fit) -> str | None:
-    """Without a free c, a clean fit's estimates lie close enough to climb from, which spares a search."""
-    rivals = (
-        twostage.fit(choices, prior=prior, start=None if fit.flags or prior == "carnap" else fit.estimates)
-        for prior in twostage.PRIORS
-        if prior != fit.prior
-    )
-    return min([fit, *rivals], key=lambda each: each.bic).prior
 
 
 def _gaps(test: twostage.GapTest) -> Iterator[tuple[Test, Reading]]:

@@ -28,7 +28,7 @@ MOST_IN_ALL = 2_000_000_000
 _PER_CHUNK = 150_000  # about a third of a second
 
 # For the power curves: multiples of the size asked for, and their shares of its replications.
-_OTHER_SIZES = {1 / 4: 0.2, 1 / 2: 0.2, 2: 0.2, 4: 0.1}
+_OTHER_SIZES = {1 / 4: 0.1, 1 / 2: 0.2, 2: 0.2, 4: 0.05}
 _SMALLEST, _FEWEST = 10, 50  # people, and replications
 _FORECAST = 2000  # people
 # The large population is at least 50 studies. Within these bounds it grows with the replications, so that

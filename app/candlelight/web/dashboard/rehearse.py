@@ -5,7 +5,6 @@ from typing import Annotated, Any
 from fastapi import Depends, Query, Request, Response
 
 from candlelight import design
-from candlelight.analysis.twostage import MEANINGS, PRIORS, SYMBOLS
 from candlelight.core.errors import Conflict, Forbidden, InvalidInput, NotEnoughData
 from candlelight.core.wording import count
 from candlelight.db.database import Database
@@ -51,7 +50,8 @@ def _page(
     status: int = 200,
     error: str = "",
 ) -> Response:
-    from candlelight.rehearsal.identification import warnings  # loads NumPy
+    from candlelight.analysis.twostage import MEANINGS, PRIORS, SYMBOLS  # these load NumPy
+    from candlelight.rehearsal.identification import warnings
 
     draft = _draft(db, actor, slug)
     settings = {each.name: each for kind in KINDS for each in catalogue(kind)[0].settings}
