@@ -42,7 +42,6 @@ def create_app(db: Database, base_url: str) -> FastAPI:
     app = FastAPI(
         title="Candlelight",
         version=version("candlelight"),
-        root_path=root,
         lifespan=lifespan,
         openapi_url="/api/v1/openapi.json",
         docs_url=None,
@@ -66,5 +65,5 @@ def create_app(db: Database, base_url: str) -> FastAPI:
         app.include_router(router, include_in_schema=False)
     handle_errors(app)
     app.add_middleware(GZipMiddleware, minimum_size=1500, compresslevel=5)
-    app.add_middleware(Guard, https=base_url.startswith("https:"))
+    app.add_middleware(Guard, root=root, https=base_url.startswith("https:"))
     return app

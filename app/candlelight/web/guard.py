@@ -1,4 +1,4 @@
-"""What every request passes through: the body limit, protective headers and the log."""
+"""What every request passes through: the path prefix, the body limit, protective headers and the log."""
 
 import logging
 import time
@@ -24,13 +24,14 @@ log = logging.getLogger("candlelight.requests")
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, https: bool) -> None:
-        self.app = app
+    def __init__(self, app: ASGIApp, root: str, https: bool) -> None:
+        self.app, self.root = app, root
         self.headers = _HEADERS | ({b"strict-transport-security": b"max-age=15552000"} if https else {})
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
+        scope["root_path"] = self.root  # routes match with the prefix, and without it
         started = time.perf_counter()
 
         async def send_guarded(message: Message) -> None:
