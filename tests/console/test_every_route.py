@@ -23,6 +23,7 @@ BODIES = {
     "/uploads/{upload_id}/columns": {"columns": {}},
     "/uploads/{upload_id}/analyses": {"kind": "report"},
 }
+QUERIES = {"/studies/{slug}/results/status": {"runs": "real"}}
 
 
 @pytest.fixture(scope="module")
@@ -63,7 +64,9 @@ def send(person, site, method, path, **ids):
     address, body = site.address(path, **ids), BODIES.get(path.removeprefix("/api/v1"), {})
     if path.startswith("/api/v1"):
         return person.api.request(method, address.removeprefix("/api/v1"), json=body)
-    return person.web.get(address) if method == "GET" else person.post(address, **body)
+    return (
+        person.web.get(address, params=QUERIES.get(path)) if method == "GET" else person.post(address, **body)
+    )
 
 
 def others_than(expected, responses):
@@ -76,7 +79,7 @@ def test_the_owner_finds_something_at_every_address(site, private):
     """Otherwise the refusals below could be for want of the thing, and not of the right."""
     replies = {path: send(site.owner, site, method, path) for method, path in private if method == "GET"}
     assert others_than({200, 409, 422}, replies) == {}
-    assert all("pilot" in path for path in others_than({200}, replies))  # its data are not fitted
+    assert [path for path in others_than({200}, replies) if "pilot" not in path] == []  # too few to fit
 
 
 def test_an_anonymous_caller_is_refused(app, site, private, nothing_changes):

@@ -8,11 +8,10 @@ from collections.abc import Callable
 from copy import deepcopy
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from candlelight.core.errors import InvalidInput
-from candlelight.design.document import Document, Place, StudyFileError, place_name
+from candlelight.design.document import Document, Place, StudyFileError, compose, place_name
 
 Plain = str | list[Any] | dict[str, Any]
 
@@ -127,7 +126,7 @@ class _Text:
 
     def __init__(self, source: str, wanted: dict[str, Any]) -> None:
         self.source, self.wanted = source if source.endswith("\n") else source + "\n", wanted
-        self.root = YAML(typ="safe", pure=True).compose(self.source)
+        self.root = compose(self.source)
 
     def put(self, place: Place, value: Plain | None) -> str:
         if not place:
