@@ -1,0 +1,93 @@
+import json
+import shutil
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from sqlalchemy import func, select
+
+from candlelight.core.errors import Conflict, InvalidInput
+from candlelight.db.migrate import open_database
+from candlelight.db.tables import whole_schema
+from candlelight.db.tables.runs import events, runs
+from candlelight.services import backup, bots
+from support import every_record
+from support.runs import Tab, open_study, stored_answers, study
+from support.server import Server, wait_until
+
+FORMATS = sorted(Path(__file__).parent.glob("format-*.db"))
+
+
+def contents(db):
+    with db.read() as connection:
+        tables = whole_schema().sorted_tables
+        return {t.name: connection.execute(select(t).order_by(*t.primary_key)).all() for t in tables}
+
+
+@pytest.mark.parametrize("frozen", FORMATS, ids=lambda path: path.stem)
+def test_a_released_format_opens_whole(frozen, tmp_path):
+    known = json.loads(frozen.with_suffix(".json").read_text(encoding="utf-8"))
+    url = f"sqlite:///{shutil.copy(frozen, tmp_path)}"
+    with closing(open_database(url)) as db:
+        stored = contents(db)
+        assert {table: len(stored[table]) for table in known["rows"]} == known["rows"]
+        with Server(url, tmp_path) as server:
+            assert every_record.as_users_see_it(server, known, tmp_path) == known["seen"]
+        assert Tab(db, known["key"]).reopened().finish().reply["view"]["completion_code"] == "C0DE"
+        for slug in ("everything", "small", "lab"):
+            assert bots.fill(db, slug, 2).counts["finished"] == 2
+
+
+def test_every_table_survives_a_restore_and_another_backup(db, tmp_path):
+    with closing(open_database(f"sqlite:///{shutil.copy(FORMATS[-1], tmp_path)}")) as original:
+        expected = contents(original)
+    assert [table for table, rows in expected.items() if not rows] == []
+    backup.restore(FORMATS[-1], db)
+    assert contents(db) == expected
+    backup.back_up(db, tmp_path / "again.db")
+    with closing(open_database(f"sqlite:///{tmp_path}/again.db")) as again:
+        assert contents(again) == expected
+    assert bots.fill(db, "everything", 2).counts["finished"] == 2  # new ids follow the restored ones
+
+
+def test_a_backup_of_a_busy_server_is_one_moment(db, database_url, tmp_path):
+    with Server(database_url, tmp_path) as server, ThreadPoolExecutor(1) as thread:
+        link = server.open_study(study(trials=20))
+        unhurried = ("--participants", 20, "--think", 0.2, "--patience", 0)
+        playing = thread.submit(server.command, "bots", link, *unhurried, check=False)
+        wait_until(lambda: stored_answers(db)["draws"] > 100, what="answers")
+        server.command("backup", "busy.db")
+        assert not playing.done()
+        server.kill()
+    server.environment["CANDLELIGHT_DATABASE_URL"] = f"sqlite:///{tmp_path}/restored.db"
+    server.command("restore", "busy.db")
+
+    with closing(open_database(f"sqlite:///{tmp_path}/restored.db")) as restored:
+        saved, live = (set(map(repr, contents(each)["events"])) for each in (restored, db))
+        assert saved < live
+        with restored.read() as connection:
+            stored = select(func.count()).where(events.c.run_id == runs.c.id).scalar_subquery()
+            counts = connection.execute(select(runs.c.number, stored)).all()
+    assert sum(number for number, _ in counts) > 100
+    assert all(number == count for number, count in counts)
+
+
+def test_nothing_is_overwritten_and_nothing_odd_restored(db, tmp_path):
+    text, other, cut = (tmp_path / name for name in ("notes.txt", "other.db", "cut.db"))
+    text.write_text("Not a database, but long enough to have been one. " * 20)
+    with closing(sqlite3.connect(other)) as connection:
+        connection.execute("CREATE TABLE unrelated (x)")
+    cut.write_bytes(FORMATS[-1].read_bytes()[:100_000])
+    for odd in (text, other, cut):
+        with pytest.raises(InvalidInput, match="not a Candlelight backup"):
+            backup.restore(odd, db)
+
+    open_study(db)
+    before = contents(db)
+    with pytest.raises(Conflict, match="already holds"):
+        backup.restore(FORMATS[-1], db)
+    with pytest.raises(Conflict, match="never replaces"):
+        backup.back_up(db, text)
+    assert contents(db) == before
