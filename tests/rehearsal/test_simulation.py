@@ -1,5 +1,6 @@
 """The study on arrays is the study that bots play."""
 
+import re
 from collections import defaultdict
 from decimal import Decimal
 
@@ -8,10 +9,13 @@ import polars as pl
 import pytest
 
 from candlelight import design
+from candlelight.core.progress import silent
 from candlelight.files.choices import read_choices
 from candlelight.rehearsal import casting, simulation
 from candlelight.rehearsal.forecast import foresee
+from candlelight.rehearsal.replication import replicate
 from candlelight.rehearsal.script import Script
+from candlelight.reports.twostage import arms
 from candlelight.services.settlement import play_out
 from support.playing import play, study
 
@@ -167,6 +171,24 @@ def test_blocks_that_share_a_set_pick_the_same_problems_and_yoked_people_copy_a_
     assert {met(person, True) for person in yoked} == {met(person, True) for person in donors}
 
 
+@pytest.mark.parametrize("body", [EVERY_RULE, EVERY_RULE.replace("description, arms: [own]", "description")])
+def test_gaps_are_tested_between_the_arms_that_the_results_compare(body):
+    body = re.sub(r"main:\n    list:\n(      .*\n)+", "main: {generate: {count: 12}}\n", body)
+    every = study(body.replace("pick: 2", "pick: 11").replace("matched, draws: 5", "matched, draws: 20"))
+    cells = np.array([80] * 4)
+    rehearsed = replicate(Script.of(every), cells, 0.05, np.random.default_rng(0), priors=False).readings
+    reported = arms._gaps(arms.fit_each(simulated(every, cells)[1], {}, silent))
+    assert {test.name: each.difference for test, each in rehearsed.items() if test.scope} == pytest.approx(
+        {
+            f"{sampled}/{described}/{name}": gap.difference
+            for (sampled, described), tests in reported.items()
+            for name, gap in tests["carnap"].parameters.items()
+        },
+        abs=1e-3,
+    )
+    assert len(reported) >= 8
+
+
 def test_a_quiz_screens_out_only_those_who_meet_it():
     quizzed = study("""
 arms: [{name: quizzed}, {name: not}]
@@ -189,7 +211,7 @@ blocks:
 
 
 @pytest.mark.parametrize(
-    ("arms", "participants", "cells"),
+    ("listed", "participants", "cells"),
     [
         ("[{name: a, weight: 2}, {name: b}]", 90, [30, 30, 15, 15]),
         ("[{name: a}, {name: b}]", 5, [2, 1, 1, 1]),
@@ -197,6 +219,6 @@ blocks:
         ("[{name: a, quota: 10}, {name: b, quota: 30}]", 80, [10, 10, 30, 30]),
     ],
 )
-def test_people_are_allocated_by_weight_within_quotas(arms, participants, cells):
-    script = Script.of(study(f"arms: {arms}\nblocks: [{{type: cards}}]"))
+def test_people_are_allocated_by_weight_within_quotas(listed, participants, cells):
+    script = Script.of(study(f"arms: {listed}\nblocks: [{{type: cards}}]"))
     assert script.allocate(participants).tolist() == cells

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -20,9 +21,10 @@ NOT_FITTED = "not_fitted"  # counted with the fits' own flags: nobody was left t
 class Test(NamedTuple):
     name: str
     title: str
-    scope: str = ""  # the scenario and group; empty for a gap test
+    scope: str = ""  # the scenario and group, or the pair of arms; empty for a pooled gap test
     margin: float | None = None  # set for an equivalence test
     main: bool = True  # bears directly on the study's question
+    parameter: str = ""  # set for a gap test
 
 
 class Reading(NamedTuple):
@@ -85,24 +87,39 @@ def _analyse(
 
 
 def _fit(script: Script, choices: Choices, found: Replication, priors: bool) -> None:
-    fits = {}
-    for mode in script.modes:
-        rows = choices.where(choices.experience == (mode == "experience"))
+    @cache
+    def rows(mode: Mode, condition: str) -> Choices:
+        own = choices.experience == (mode == "experience")
+        return choices.where(own & choices.arm.equals(condition) if condition else own)
+
+    @cache
+    def fit(mode: Mode, condition: str) -> twostage.Fit | None:
         try:
-            fit = fits[mode] = fitting.best_fit(rows, script.people.prior, getattr(script.people, mode))
+            return fitting.best_fit(rows(mode, condition), script.people.prior, getattr(script.people, mode))
         except NotEnoughData:
+            return None
+
+    for mode in script.modes:
+        if (pooled := fit(mode, "")) is None:
             found.flags.add((mode, NOT_FITTED))
             continue
-        found.estimates[mode] = fit.parameters
-        found.flags |= {(mode, flag.code) for flag in fit.flags}
+        found.estimates[mode] = pooled.parameters
+        found.flags |= {(mode, flag.code) for flag in pooled.flags}
         if priors and mode == "experience":
-            bics = fitting.bics(rows, fit)
+            bics = fitting.bics(rows(mode, ""), pooled)
             found.best_prior = min(bics, key=bics.__getitem__)
-    if len(fits) == 2:
-        found.readings |= _gaps(twostage.gap_test(fits["description"], fits["experience"]))
+    for pair in [("", ""), *script.pairs] if len(script.modes) == 2 else []:
+        sampled, described = fit("experience", pair[0]), fit("description", pair[1])
+        if sampled and described:
+            found.readings |= _gaps(twostage.gap_test(described, sampled), *pair)
 
 
-def _gaps(test: twostage.GapTest) -> Iterator[tuple[Test, Reading]]:
+def _gaps(test: twostage.GapTest, sampled: str, described: str) -> Iterator[tuple[Test, Reading]]:
+    """The two conditions are empty for the pooled test."""
+    prefix, scope = (f"{sampled}/{described}/", f"“{sampled}” against “{described}”") if sampled else ("", "")
     for name, gap in test.parameters.items():
         defined = (math.nan, math.nan) if gap.se is None or gap.p is None else (gap.se, gap.p)
-        yield Test(name, twostage.SYMBOLS[name]), Reading(gap.difference, *defined)
+        yield (
+            Test(prefix + name, twostage.SYMBOLS[name], scope, parameter=name),
+            Reading(gap.difference, *defined),
+        )

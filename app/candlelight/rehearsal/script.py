@@ -1,5 +1,6 @@
 """A study file reduced to what a simulation needs. It is small, so that it travels to workers cheaply."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,6 +15,8 @@ from candlelight.core.prospects import as_arrays
 from candlelight.design import Cell, Design
 from candlelight.tasks.choice import ChoiceBlock
 from candlelight.tasks.experience import SamplingBlock, YokedBlock
+
+MOST_CONDITIONS = 12  # beyond this, results only pool them
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,10 @@ class Trials:
     @property
     def mode(self) -> Mode:
         return "experience" if self.sampling and not self.described else "description"
+
+    @property
+    def rule(self) -> str:
+        return "yoked" if self.yoked else self.sampling.rule if self.sampling else ""
 
 
 @dataclass(frozen=True)
@@ -96,6 +103,28 @@ class Script:
     @cached_property
     def arm_weights(self) -> Floats:
         return np.bincount(self.arm_of, [cell.weight for cell in self.cells]).astype(float)
+
+    @cached_property
+    def conditions(self) -> list[str]:
+        """By trials: the arm, as results name it. One that meets a mode under several rules is split."""
+        rules = {(each.arm, each.mode, each.rule) for each in self.trials}
+        several = Counter((arm, mode) for arm, mode, _ in rules)
+        return [
+            self.arms[each.arm]
+            + (f" ({each.rule})" if each.rule and several[each.arm, each.mode] > 1 else "")
+            for each in self.trials
+        ]
+
+    @cached_property
+    def pairs(self) -> list[tuple[str, str]]:
+        """The (experience, description) conditions whose gaps the results test apart from the pooled one."""
+        own = dict.fromkeys(zip(self.conditions, (each.mode for each in self.trials), strict=True))
+        sampled, described = (
+            [name for name, mode in own if mode == m] for m in ("experience", "description")
+        )
+        if len(own) <= 2 or len(set(self.conditions)) > MOST_CONDITIONS:
+            return []
+        return [(a, b) for a in sampled for b in described if a == b or not (a in described and b in sampled)]
 
     def allocate(self, participants: int) -> Ints:
         """People per cell, as when each newcomer gets the least-filled cell of the least-filled arm.

@@ -112,10 +112,11 @@ def _tabulate(script: Script, stretches: list[_Stretch], people: int) -> Offers:
             for each in script.trials
         ]
     )[trials]
+    conditions = tuple(dict.fromkeys(script.conditions))
     choices = Choices(
         participant=Labels(who, _names(people)),
         study=Labels(np.zeros_like(who), ("",)),
-        arm=Labels(np.array([each.arm for each in script.trials])[trials], script.arms),
+        arm=Labels(np.array([conditions.index(name) for name in script.conditions])[trials], conditions),
         problem=Labels(problem, script.problem_names),
         disclosed=Labels(disclosed, _DISCLOSURES),
         experience=disclosed > 0,

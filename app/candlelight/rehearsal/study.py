@@ -151,10 +151,12 @@ def _replicate(
 
 
 def _is_real(script: Script, limit: Replication, test: Test) -> bool:
-    if test.scope:
+    if not test.parameter:
         return power.holds(test, limit.readings[test])
     # Where people differ, pooled fits can differ a little although nobody has a gap. That is no finding.
-    description, experience = (_medians(script, mode)[test.name] for mode in ("description", "experience"))
+    description, experience = (
+        _medians(script, mode)[test.parameter] for mode in ("description", "experience")
+    )
     return description != experience
 
 

@@ -25,9 +25,14 @@ _NOTES = [
 
 
 def sections(rehearsal: Rehearsal) -> list[Section]:
-    gaps = [each for each in rehearsal.power if not each.test.scope]
-    judged = [each for each in rehearsal.power if each.test.scope]
-    found = [_gap(rehearsal, gaps)] if gaps else []
+    gaps = [each for each in rehearsal.power if each.test.parameter]
+    judged = [each for each in rehearsal.power if not each.test.parameter]
+    scopes = groupby(gaps, key=lambda each: each.test.scope)
+    found = [_gap(rehearsal, list(powers), place) for place, (_, powers) in enumerate(scopes)]
+    if len(found) > 1:  # results test each pair of arms, and the pooled power would flatter them
+        pooled, first, *others = found
+        pooled = pooled.model_copy(update={"title": "The gap with the arms of each mode pooled"})
+        found = [first, *(each.model_copy(update={"headline": []}) for each in (*others, pooled))]
     if rehearsal.recovery and not gaps:
         why = "A gap test needs choices from description and from experience, and this study has one kind."
         found.append(
@@ -44,7 +49,8 @@ def interval(share: Share) -> Number:
     return Number(value=share.share, low=share.low, high=share.high, style="percent", digits=0)
 
 
-def _gap(rehearsal: Rehearsal, powers: Sequence[Power]) -> Section:
+def _gap(rehearsal: Rehearsal, powers: Sequence[Power], place: int) -> Section:
+    name, scope = f"gap-power-{place}" if place else "gap-power", powers[0].test.scope
     size, real = rehearsal.participants, [each for each in powers if each.real]
     if real:
         found = listing(f"{percent(each.points[size].power.share)} for {each.test.title}" for each in real)
@@ -58,10 +64,10 @@ def _gap(rehearsal: Rehearsal, powers: Sequence[Power]) -> Section:
         )
     ordered = sorted(powers, key=lambda each: not each.real)
     table = Table(
-        name="gap-power",
+        name=name,
         title=f"The gap test at 5%, with {count(size, 'participant')}",
         columns=["Parameter", "Meaning", *_columns(rehearsal, "Pooled gap")],
-        rows=[[each.test.title, MEANINGS[each.test.name], *_cells(rehearsal, each)] for each in ordered],
+        rows=[[each.test.title, MEANINGS[each.test.parameter], *_cells(rehearsal, each)] for each in ordered],
         notes=[
             *_NOTES,
             "The pooled gap is experience minus description in a very large population. Where people differ, "
@@ -70,24 +76,26 @@ def _gap(rehearsal: Rehearsal, powers: Sequence[Power]) -> Section:
     )
     curves = {each.test.title: each for each in ordered}
     figure = Figure(
-        name="gap-power-curves",
+        name=f"{name}-curves",
         title="Power of each gap test against the number of participants",
         caption=_CAPTION,
         spec=charts.power_curves(curves, rehearsal.wanted_power, columns=4, width=175),
     )
     headline = [
         Fact(
-            label=f"Power for the gap in {each.test.title}", value=percent(point.share), detail=_error(point)
+            label=f"Power for the gap in {each.test.title} {scope}".strip(),
+            value=percent(point.share),
+            detail=_error(point),
         )
         for each in real[:2]
         for point in [each.points[size].power]
     ]
     return Section(
-        name="gap-power",
+        name=name,
         chapter=CHAPTER,
-        title="Finding the gap",
+        title=f"The gap: {scope}" if scope else "Finding the gap",
         summary=summary,
-        blocks=[figure, table, _by_size("gap-power-by-size", ordered)],
+        blocks=[figure, table, _by_size(f"{name}-by-size", ordered)],
         headline=headline + _needed_fact(rehearsal, real),
         methods=_methods(rehearsal, "a Wald test of each parameter, with errors clustered by participant"),
     )
@@ -203,7 +211,7 @@ def _enough(rehearsal: Rehearsal, real: Sequence[Power]) -> str:
         return ""
     if rehearsal.replications < FEWEST_REPLICATIONS:
         return f"The number needed takes at least {FEWEST_REPLICATIONS} replications to estimate."
-    name = f"“{hardest.test.title}” ({hardest.test.scope})" if hardest.test.scope else hardest.test.title
+    name = hardest.test.title if hardest.test.parameter else f"“{hardest.test.title}” ({hardest.test.scope})"
     if hardest.needed is None:
         return f"No number of participants was found that gives {wanted} power for {name}."
     needed = hardest.needed.participants
