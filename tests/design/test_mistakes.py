@@ -79,7 +79,11 @@ def listed(a):
             5,
             "over 2,500 steps",
         ),
-        ("deep: " + "[" * 5000, 4, "nested"),
+        ("deep: " + "[" * 250_000, 4, "nested"),
+        ("deep: " + "[" * 21 + "]" * 21, 4, "nested"),
+        ("wide: [" + "1," * 140_000 + "]", 4, "over 100,000 values"),
+        ("title2: é\n\nx: \x01", 6, "not valid YAML"),
+        ('x: "\\ud800"', 4, "not valid YAML"),
         ("loop: &a [*a]", 4, "aliases"),
         ("x: " + "y" * 300_000, 1, "300,000 characters"),
         (

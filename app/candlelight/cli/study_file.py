@@ -71,10 +71,11 @@ def settings() -> None:
 @commands.command()
 def strings(language: Annotated[str, typer.Argument(help="en or de.")] = "en") -> None:
     """Print every standard participant-facing text, ready to translate and paste into a study file."""
-    from ruamel.yaml import YAML
+    import yaml
 
     from candlelight.design.strings import standard_strings
 
-    yaml = YAML()
-    yaml.width = 10_000  # a text a line
-    yaml.dump({"strings": standard_strings(language)}, sys.stdout.buffer)
+    texts, width = {"strings": standard_strings(language)}, 10_000  # a text a line
+    yaml.safe_dump(
+        texts, sys.stdout.buffer, encoding="utf-8", allow_unicode=True, sort_keys=False, width=width
+    )

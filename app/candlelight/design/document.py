@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 from unicodedata import normalize
 
-from ruamel.yaml import YAML
-from ruamel.yaml.composer import MaxDepthExceededError
-from ruamel.yaml.error import YAMLError
-from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+import yaml
+from yaml import MappingNode, Node, SequenceNode
 
 from candlelight.core.errors import InvalidInput
 
@@ -18,6 +16,7 @@ MAX_DEPTH = 20
 MAX_VALUES = 100_000
 MAX_TEXT = 1_000_000
 _MISTAKES_SHOWN = 20
+_TOO_DEEP = f"settings are nested over {MAX_DEPTH} deep."
 
 Place = tuple[str | int, ...]
 
@@ -60,7 +59,7 @@ class Document:
     def __init__(self, source: str) -> None:
         self._lines: dict[Place, int] = {}
         self._values = self._text = 0
-        root = _compose(source)
+        root = compose(normalize("NFC", source))
         if not isinstance(root, MappingNode):
             raise _refuse(1, "a study file is a list of 'setting: value' lines. Start from a template.")
         self.data: dict[str, Any] = self._plain(root, ())
@@ -90,7 +89,7 @@ class Document:
         if isinstance(node, MappingNode):
             return self._mapping(node, place, depth + 1)
         self._text += len(node.value)
-        if "\0" in node.value or any("\ud800" <= sign <= "\udfff" for sign in node.value):
+        if "\0" in node.value:
             raise _refuse(line, "this escape does not stand for a character that can be shown.")
         return None if node.tag == "tag:yaml.org,2002:null" else node.value
 
@@ -113,25 +112,35 @@ class Document:
         return {key: value for key, value in (merged | own).items() if value is not None or node.flow_style}
 
 
-def _compose(source: str) -> Node | None:
+def compose(source: str) -> Node | None:
     if len(source) > MAX_CHARACTERS:
         raise _refuse(1, f"the file is over {MAX_CHARACTERS:,} characters. Put long lists in a spreadsheet.")
-    yaml = YAML(typ="safe", pure=True)
-    yaml.max_depth = MAX_DEPTH
     try:
-        root: Node | None = yaml.compose(normalize("NFC", source))
-    except MaxDepthExceededError as error:
-        raise _refuse(error.problem_mark.line + 1, f"settings are nested over {MAX_DEPTH} deep.") from None
-    except (YAMLError, AssertionError, ValueError) as error:  # ruamel asserts the %YAML version
+        # libyaml composes by recursion, which deep nesting would crash, so its events are counted first.
+        depth = values = 0
+        for event in yaml.parse(source, yaml.CSafeLoader):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            values += isinstance(event, yaml.NodeEvent)
+            line = event.start_mark.line + 1 if event.start_mark else 1
+            if depth > MAX_DEPTH:
+                raise _refuse(line, _TOO_DEEP)
+            if values > MAX_VALUES:
+                advice = "Put long lists in a spreadsheet."
+                raise _refuse(line, f"the file has over {MAX_VALUES:,} values. {advice}")
+        root: Node | None = yaml.compose(source, yaml.CSafeLoader)
+    except (yaml.YAMLError, UnicodeError) as error:
         raise _refuse(*_syntax(error, source)) from None
     return root
 
 
 def _syntax(error: Exception, source: str) -> tuple[int, str]:
     mark = getattr(error, "problem_mark", None)
-    line = mark.line + 1 if mark else source.count("\n", 0, getattr(error, "position", 0)) + 1
+    before = source.encode(errors="replace")[: getattr(error, "position", 0)]
+    line = 1 + (mark.line if mark else before.count(b"\n"))
     problem = str(getattr(error, "problem", None) or error).splitlines()[0][:200]
-    if "'\\t'" in problem:
+    if "nesting depth" in problem:  # libyaml reads ahead, so its own limit may be met before ours
+        return line, _TOO_DEEP
+    if mark and source[mark.index : mark.index + 1] == "\t":
         return line, "YAML does not allow tabs here. Indent with spaces."
     opened = getattr(error, "context_mark", None)
     since = f" (in what starts on line {opened.line + 1})" if opened and opened.line + 1 != line else ""
