@@ -207,6 +207,25 @@ def test_a_missing_file_is_refused(tmp_path):
         read_choices(tmp_path / "absent.csv")
 
 
+def workbook_with(error):
+    out = io.BytesIO()
+    with xlsxwriter.Workbook(out) as book:
+        sheet = book.add_worksheet()
+        for row, line in enumerate(JUDGMENTS.splitlines()):
+            sheet.write_row(row, 0, line.split(","))
+        sheet.write_formula("G3", "=1/0", None, error)
+        sheet.write_formula("H2", "=1/0", None, "#REF!")  # in a column that is not read
+    return "data.xlsx", out.getvalue()
+
+
+def test_an_error_cell_reads_as_it_does_in_csv():
+    for source in (workbook_with("#DIV/0!"), saved(changed(JUDGMENTS, 3, probability="#DIV/0!"))):
+        with pytest.raises(InvalidInput, match="row 3, column probability: '#DIV/0!' is not a number"):
+            read_judgments(source)
+    read = read_judgments(workbook_with("#N/A")).probability
+    assert read.tolist() == pytest.approx([0.07, float("nan"), 0.0000015], nan_ok=True)
+
+
 def test_damage_never_ends_in_another_kind_of_error(scale):
     rng = random.Random(1)
     read = 0

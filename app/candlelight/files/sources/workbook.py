@@ -17,6 +17,8 @@ from candlelight.files.sources.grid import Grid
 WIDE_COLUMN = re.compile(rb"""r=["']([A-Z]{2,})[0-9]""")
 # A sheet of 26 columns stays within the limit up to Excel's last row, and 16,384 columns up to row 3,000.
 DEEP_ROW = re.compile(rb"""r=["'][A-Z]+([0-9]{4,})""")
+ERROR_TYPE = re.compile(rb"""t=["']e["']""")
+ERROR_CELL = re.compile(rb"""(<(?:\w+:)?c\b[^<>]*\st=["'])e(?=["'])""")
 
 
 @dataclass(frozen=True)
@@ -27,8 +29,12 @@ class _Sheet:
     header_row: int
 
 
-def _require_small(name: str, data: bytes) -> None:
-    """One stray cell far down and to the right would make the reader allocate all the cells between."""
+def _survey(name: str, data: bytes) -> set[str]:
+    """Names the parts that have error cells, and refuses a sheet that is too large.
+
+    One stray cell far down and to the right would make the reader allocate all the cells between.
+    """
+    with_errors = set()
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         parts = archive.infolist()
         require_within(name, sum(part.file_size for part in parts), MAX_BYTES, "bytes when unpacked")
@@ -39,6 +45,8 @@ def _require_small(name: str, data: bytes) -> None:
             with archive.open(part) as stream:
                 while chunk := stream.read(1 << 22):
                     chunk, tail = tail + chunk, chunk[-32:]
+                    if ERROR_TYPE.search(chunk):
+                        with_errors.add(part.filename)
                     for letters in set(WIDE_COLUMN.findall(chunk)):
                         width = max(width, reduce(lambda total, code: total * 26 + code - 64, letters, 0))
                     height = max([height, *map(int, set(DEEP_ROW.findall(chunk)))])
@@ -47,6 +55,20 @@ def _require_small(name: str, data: bytes) -> None:
                             f"{name} has a sheet that reaches row {height:,} and column {width:,}, and the "
                             f"limit is {MAX_SHEET_CELLS:,} cells. Delete stray cells, or save it as CSV."
                         )
+    return with_errors
+
+
+def _errors_as_text(data: bytes, parts: set[str]) -> bytes:
+    """The reader takes #DIV/0! for an empty cell. As text, it is refused just as it is in a CSV file."""
+    out = io.BytesIO()
+    with (
+        zipfile.ZipFile(io.BytesIO(data)) as old,
+        zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as new,
+    ):
+        for part in dict.fromkeys(old.namelist()):
+            content = old.read(part)
+            new.writestr(part, ERROR_CELL.sub(rb"\1str", content) if part in parts else content)
+    return out.getvalue()
 
 
 def _choose(name: str, sheets: list[_Sheet], wanted: Wanted) -> _Sheet:
@@ -76,7 +98,8 @@ def _choose(name: str, sheets: list[_Sheet], wanted: Wanted) -> _Sheet:
 def open_workbook(name: str, data: bytes, wanted: Wanted, headings_only: bool) -> Grid:
     import fastexcel  # only these files should pay for its import
 
-    _require_small(name, data)
+    if with_errors := _survey(name, data):
+        data = _errors_as_text(data, with_errors)
     book = fastexcel.read_excel(data)
     sheets = []
     for title in book.sheet_names:
