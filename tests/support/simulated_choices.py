@@ -101,3 +101,12 @@ def as_frame(choices):
             values = np.where(given, array[:, side, slot], np.nan)
             columns[f"{'ab'[side]}_{letter}{slot + 1}"] = pl.Series(values, nan_to_null=True)
     return pl.DataFrame(columns)
+
+
+def arm(name, gamma, experience):
+    choices = simulate(1, 30, 30, truth=TRUTH | {"gamma_gain": gamma}, experience=experience, signs=(1,))
+    return as_frame(choices).with_columns(participant=name + pl.col("participant"), arm=pl.lit(name))
+
+
+def three_arms():
+    return pl.concat([arm("read", 0.7, False), arm("free", 0.3, True), arm("matched", 1.6, True)])

@@ -253,3 +253,14 @@ def test_belief_curves():
     (laplace,) = twostage.belief_curves(2, [10])
     assert (laplace.belief[0], laplace.belief[-1]) == pytest.approx((1 / 12, 11 / 12))
     assert twostage.belief_curves(-2.5, [5])[0].frequency == [0.4, 0.6]
+
+
+def test_the_interval_for_c_holds_0_exactly_when_walds_test_does_not_reject():
+    verdicts = set()
+    for seed in range(30):
+        choices = simulate(seed, 200, truth=TRUTH | {"c": (-1.2, 2)[seed % 2]})
+        c, test = twostage.fit(choices).parameters["c"], twostage.c_test(choices)
+        if test.method == "wald":
+            assert (c.low <= 0 <= c.high) == (test.p >= 0.05)
+            verdicts.add((c.estimate > 0, test.p < 0.05))
+    assert {(True, True), (True, False), (False, True)} <= verdicts

@@ -16,7 +16,7 @@ def with_inferred(
     judged: pl.DataFrame, choices: Choices, fit: Fit, outcomes: OutcomeRule | None
 ) -> pl.DataFrame:
     """The rows of `judged` that belong to a fitted choice, with the column `inferred`."""
-    rows, _, _ = select(choices, fit.study, "experience", bool(fit.recency))
+    rows, _, _ = select(choices, fit.study, fit.arm, "experience", bool(fit.recency))
     evidence = weigh_evidence(rows, Beliefs(fit.prior or "diffuse", outcomes, fit.recency))
     mass = evidence.fixed + sum(fit.estimates.get(name, 0.0) * part for name, part in evidence.scaled.items())
     slot, option, row = np.nonzero(~np.isnan(rows.outcomes.T))

@@ -1,11 +1,14 @@
 """A validated table of choices, as arrays."""
 
 import math
-from dataclasses import dataclass, fields, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from candlelight.core.wording import count, listing
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
@@ -78,6 +81,8 @@ class Choices:
     probabilities: Floats
     counts: Floats
     draws: Draws | None = None
+    # Rows whose description is of somebody's draws, so that their options are samples of the problem's.
+    describes_draws: Bools | None = None
 
     def __len__(self) -> int:
         return len(self.chose_a)
@@ -87,9 +92,21 @@ class Choices:
         rows = np.flatnonzero(keep)
         if len(rows) == len(self):
             return self
-        columns = {f.name: getattr(self, f.name)[rows] for f in fields(self) if f.name != "draws"}
         draws = self.draws
         if draws is not None:
             kept = keep[draws.row]
             draws = Draws((np.cumsum(keep) - 1)[draws.row[kept]], draws.option[kept], draws.slot[kept])
+        return self.pick(rows, draws)
+
+    def pick(self, rows: slice | Ints, draws: Draws | None) -> Self:
+        """These rows, with `draws` already numbered to match."""
+        columns = {name: own[rows] for name, own in vars(self).items() if name != "draws" and own is not None}
         return replace(self, **columns, draws=draws)
+
+    def arms_in(self, mode: Mode) -> list[str]:
+        return self.arm[np.flatnonzero(self.experience == (mode == "experience"))].present()
+
+
+def arms_named(arms: Sequence[str]) -> str:
+    """Two or more, by name while they are few."""
+    return f"the arms {listing(f'“{arm}”' for arm in arms)}" if len(arms) <= 6 else count(len(arms), "arm")

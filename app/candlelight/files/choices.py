@@ -1,16 +1,20 @@
 """Reads a table of choices, with its draws if there are any."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
 
-from candlelight.core.choices import Bools, Choices, Draws
+from candlelight.core.choices import Bools, Choices, Draws, Ints, Labels
 from candlelight.core.errors import NotEnoughData
+from candlelight.files.cells import folded
 from candlelight.files.draws import join_draws
 from candlelight.files.keys import combined, people, refuse_repeats
 from candlelight.files.layout import CHOICES, DRAWS, plain_heading
 from candlelight.files.options import Options, read_options, slot_numbers
 from candlelight.files.table import Source, Table, peek, read_table
+
+SAMPLING_RULES = ("", "free", "fixed", "matched", "yoked", "unyoked")
 
 
 def read_choices(
@@ -44,8 +48,35 @@ def read_choices(
         sequence = join_draws(table, experience, options.outcomes, drawn)
         _count_draws(table, options, sequence, drawn.name)
     _settle_counts(table, options, optional=draws is not None)
-    arm = table.labels("arm")
-    return Choices(participant, study, arm, problem, disclosed, experience, chose_a, *options, sequence)
+    arm, describes_draws = table.labels("arm"), None
+    if "sampling" in table.columns:
+        rule = _sampling_rules(table)
+        arm, describes_draws = _split_arms(arm, experience, rule), ~experience & (rule > 0)
+    return Choices(
+        participant, study, arm, problem, disclosed, experience, chose_a, *options, sequence, describes_draws
+    )
+
+
+def _sampling_rules(table: Table) -> Ints:
+    """Places in `SAMPLING_RULES`. Other people's tables may use the column's name for something else."""
+    written = table.labels("sampling")
+    places = {name: place for place, name in enumerate(SAMPLING_RULES)}
+    return np.array([places.get(folded(name), 0) for name in written.names], np.intp)[written.codes]
+
+
+def _split_arms(arm: Labels, experience: Bools, rule: Ints) -> Labels:
+    """An arm with several rules in one mode holds several conditions: `all (free)`, `all (matched)`."""
+    shape = len(arm.names), 2, len(SAMPLING_RULES)
+    cell = np.ravel_multi_index((arm.codes, experience.astype(np.intp), rule), shape)
+    used = (np.bincount(cell, minlength=math.prod(shape)) > 0).reshape(shape)
+    names: dict[str, int] = {}
+    codes = np.zeros(shape, np.intp)
+    for own, mode, place in np.argwhere(used):
+        name, label = arm.names[own], SAMPLING_RULES[place]
+        if label and used[own, mode].sum() > 1:
+            name = f"{name} ({label})" if name else label
+        codes[own, mode, place] = names.setdefault(name, len(names))
+    return Labels(codes.take(cell), tuple(names))
 
 
 def _only_in_draws(column: str) -> bool:

@@ -32,7 +32,7 @@ class Layout:
 CHOICES = Layout(
     "choices",
     required=("participant", "mode", "problem", "choice", "a_x1", "b_x1"),
-    text="participant|study|arm|mode|problem|trial|choice|disclosed",
+    text="participant|study|arm|mode|problem|trial|choice|disclosed|sampling",
     numbers=r"[ab]_[xpn]\d{1,6}",
 )
 DRAWS = Layout(

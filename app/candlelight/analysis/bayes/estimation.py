@@ -16,6 +16,7 @@ from candlelight.analysis.twostage.estimation import Prepared, Settings, prepare
 from candlelight.analysis.twostage.likelihood import Likelihood
 from candlelight.analysis.twostage.model import find_model
 from candlelight.analysis.twostage.results import Flag
+from candlelight.analysis.twostage.rows import within
 from candlelight.core.choices import Choices
 from candlelight.core.errors import InvalidInput, NotEnoughData, TooLarge
 from candlelight.core.progress import Progress, silent
@@ -95,9 +96,9 @@ def fit_hierarchical(
 def _prepare_modes(choices: Choices, settings: Settings) -> list[Prepared]:
     main = prepare(choices, **settings)
     prepared = [main]
-    in_study = True if main.study is None else choices.study.equals(main.study)
+    chosen = within(choices, main.study, main.arm)
     wants_both = not (settings.get("mode") or find_model(main.model).uses_order)
-    if wants_both and main.mode == "experience" and (in_study & ~choices.experience).any():
+    if wants_both and main.mode == "experience" and (chosen & ~choices.experience).any():
         described: Settings = {**settings, "mode": "description"}
         prepared.insert(0, prepare(choices, **described))
     for own in prepared:

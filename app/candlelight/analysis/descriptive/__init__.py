@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from candlelight.analysis.descriptive.breakdown import Breakdown, Estimate, Row, break_down
-from candlelight.analysis.descriptive.measures import measures_of, problem_types
+from candlelight.analysis.descriptive.measures import measures_of, problem_types, with_true_problems
 from candlelight.core.choices import Choices, Floats, Labels
 from candlelight.core.errors import NotEnoughData
 
@@ -31,6 +31,7 @@ class Descriptives:
 def describe(choices: Choices) -> Descriptives:
     if not len(choices):
         raise NotEnoughData("There are no choices to describe.")
+    choices = with_true_problems(choices)
     values, kind = measures_of(choices), problem_types(choices)
 
     def by(**keys: Labels) -> Breakdown:

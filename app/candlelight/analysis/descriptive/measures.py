@@ -1,5 +1,7 @@
 """The descriptive measures of each choice. NaN marks a choice to which a measure does not apply."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from candlelight.core.choices import Bools, Choices, Draws, Floats, Ints, Labels
@@ -7,6 +9,26 @@ from candlelight.core.choices import Bools, Choices, Draws, Floats, Ints, Labels
 RARE = 0.2  # the highest probability that a rare outcome may have
 NOISE = 1e-12  # differences below this, relative to the outcomes' size, are ties
 PROBLEM_TYPES = ("risky against safe", "risky against risky", "safe against safe")
+
+
+def with_true_problems(choices: Choices) -> Choices:
+    """A description of draws takes the options that they came from, out of a row that sampled its problem.
+
+    Judged by its sample, it would lose the very trials in which the rare outcome went unseen, and the gap
+    would show the sampling error that yoking is meant to remove. With no such row, probabilities are unknown.
+    """
+    if choices.describes_draws is None or not choices.describes_draws.any():
+        return choices
+    key = choices.study.codes * len(choices.problem.names) + choices.problem.codes
+    distinct, problem = np.unique(key, return_inverse=True)
+    sampled_in = np.full(len(distinct), -1)
+    sampled_in[problem[choices.experience]] = np.flatnonzero(choices.experience)
+    source = np.where(choices.describes_draws, sampled_in[problem], np.arange(len(choices)))
+    unknown = source < 0
+    source[unknown] = np.flatnonzero(unknown)
+    probabilities = choices.probabilities[source]
+    probabilities[unknown] = np.nan
+    return replace(choices, outcomes=choices.outcomes[source], probabilities=probabilities)
 
 
 def _risky(choices: Choices) -> Bools:

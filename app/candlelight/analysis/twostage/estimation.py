@@ -14,7 +14,7 @@ from candlelight.analysis.twostage.results import Fit, Flag
 from candlelight.analysis.twostage.rows import select
 from candlelight.analysis.twostage.search import refine, search
 from candlelight.analysis.twostage.uncertainty import assess, c_floor, rival_flags
-from candlelight.core.choices import Choices, Mode
+from candlelight.core.choices import Choices, Mode, arms_named
 from candlelight.core.errors import InvalidInput
 
 
@@ -22,6 +22,7 @@ class Settings(TypedDict, total=False):
     """Which rows to fit, and with what. Every analysis of choices takes these."""
 
     study: str | None  # default: all, pooled
+    arm: str | None  # default: all, pooled, which is flagged
     mode: Mode | None  # default: experience, if there is any
     prior: Prior | None  # default: carnap
     outcomes: OutcomeRule | None  # default: known where the outcomes were listed, otherwise seen
@@ -36,6 +37,7 @@ class Prepared:
 
     choices: Choices
     study: str | None
+    arm: str | None
     mode: Mode
     model: str
     beliefs: Beliefs
@@ -61,6 +63,7 @@ class Prepared:
         return Fit(
             model=self.model,
             study=self.study,
+            arm=self.arm,
             mode=self.mode,
             prior=self.prior,
             outcomes=self.outcomes,
@@ -102,6 +105,9 @@ class Prepared:
                 "sigma: it may reflect noise as much as loss aversion."
             )
             flags.append(Flag("no_mixed_prospects", message, ("lambda",)))
+        if len(arms := self.choices.arm.present()) > 1:
+            message = f"This pools {arms_named(arms)}. If they differ, the estimates describe none of them."
+            flags.append(Flag("pooled_arms", message))
         chose_a = self.choices.chose_a
         if chose_a.all() or not chose_a.any():
             message = (
@@ -117,7 +123,7 @@ def prepare(choices: Choices, **settings: Unpack[Settings]) -> Prepared:
         raise TypeError(
             f"Unknown setting {unknown.pop()!r}. The settings are: {', '.join(Settings.__annotations__)}."
         )
-    name, study = settings.get("model", "two-stage"), settings.get("study")
+    name, study, arm = settings.get("model", "two-stage"), settings.get("study"), settings.get("arm")
     model = find_model(name)
     beliefs = Beliefs(
         settings.get("prior") or "carnap",
@@ -128,7 +134,7 @@ def prepare(choices: Choices, **settings: Unpack[Settings]) -> Prepared:
     if not model.uses_prior:
         beliefs = Beliefs("diffuse")
     rows, mode, left_out = select(
-        choices, study, settings.get("mode"), model.uses_order or bool(beliefs.recency)
+        choices, study, arm, settings.get("mode"), model.uses_order or bool(beliefs.recency)
     )
     if mode == "description":
         if model.uses_order:
@@ -136,7 +142,7 @@ def prepare(choices: Choices, **settings: Unpack[Settings]) -> Prepared:
                 f"The model {name!r} learns from draws, so it cannot fit choices from description."
             )
         beliefs = Beliefs("diffuse")
-    return Prepared(rows, study, mode, name, beliefs, left_out)
+    return Prepared(rows, study, arm, mode, name, beliefs, left_out)
 
 
 def fit(choices: Choices, *, start: Mapping[str, float] | None = None, **settings: Unpack[Settings]) -> Fit:

@@ -17,7 +17,6 @@ from candlelight.core.progress import Progress, silent
 from candlelight.core.wording import listing
 
 PER_CHUNK = 8
-WIDEST = 50  # an interval whose ends are further apart than this factor says next to nothing
 
 
 @dataclass(frozen=True)
@@ -82,10 +81,9 @@ def _fit_each(names: Sequence[str], people: Sequence[Prepared]) -> list[Fit]:
 
 
 def _is_wide(name: str, found: Estimate, fit: Fit) -> bool:
+    """An error as large as the distance from the floor spans a factor of 50 on the log scale."""
     floor = (fit.c_floor or 0.0) if name == "c" else 0.0
-    return (
-        found.low is not None and found.high is not None and found.high - floor > WIDEST * (found.low - floor)
-    )
+    return found.se is not None and found.se > found.estimate - floor
 
 
 def _identified(fit: Fit) -> tuple[str, ...]:

@@ -65,6 +65,7 @@ class Flag(Result):
 class Fit(Tabulated):
     model: str
     study: str | None
+    arm: str | None
     mode: Mode
     prior: Prior | None  # None, like `outcomes`, where the model has no stage one
     outcomes: str | None  # the rule used; "seen and known" where rows differ in what was disclosed

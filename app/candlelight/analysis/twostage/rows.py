@@ -1,11 +1,11 @@
 """Which choices a fit uses, and how a long table is cut into pieces that stay in the processor's cache."""
 
 from collections.abc import Iterator
-from dataclasses import fields, replace
+from dataclasses import replace
 
 import numpy as np
 
-from candlelight.core.choices import Bools, Choices, Draws, Ints, Labels, Mode
+from candlelight.core.choices import Bools, Choices, Draws, Labels, Mode
 from candlelight.core.errors import InvalidInput, NotEnoughData
 
 SLOTS_PER_CHUNK = 20_000
@@ -30,7 +30,7 @@ def by_participant(choices: Choices) -> Iterator[Choices]:
         row = np.argsort(order)[draws.row]
         moved = np.argsort(row, kind="stable")
         draws = Draws(row[moved], draws.option[moved], draws.slot[moved])
-    grouped = _pick(choices, order, draws)
+    grouped = choices.pick(order, draws)
     sizes = np.bincount(choices.participant.codes)
     for name, size, stop in zip(choices.participant.names, sizes, np.cumsum(sizes), strict=False):
         if size:
@@ -43,12 +43,7 @@ def _section(choices: Choices, rows: slice) -> Choices:
     if draws is not None:
         own = slice(*np.searchsorted(draws.row, [rows.start, rows.stop]))
         draws = Draws(draws.row[own] - rows.start, draws.option[own], draws.slot[own])
-    return _pick(choices, rows, draws)
-
-
-def _pick(choices: Choices, rows: slice | Ints, draws: Draws | None) -> Choices:
-    columns = {f.name: getattr(choices, f.name)[rows] for f in fields(choices) if f.name != "draws"}
-    return replace(choices, **columns, draws=draws)
+    return choices.pick(rows, draws)
 
 
 def unsampled(choices: Choices) -> Bools:
@@ -67,20 +62,34 @@ def unordered(choices: Choices) -> Bools:
     return missing
 
 
+def within(choices: Choices, study: str | None, arm: str | None) -> Bools:
+    """The rows of that study and arm. None stands for all."""
+    keep = np.ones(len(choices), dtype=bool)
+    for noun, plural, labels, name in (
+        ("study", "studies", choices.study, study),
+        ("arm", "arms", choices.arm, arm),
+    ):
+        if name is None:
+            continue
+        if not labels.equals(name).any():
+            names = ", ".join(filter(None, labels.present()))
+            known = f"Its {plural} are: {names}." if names else f"It names no {plural}."
+            raise InvalidInput(f"The table has no {noun} {name!r}. {known}")
+        keep &= labels.equals(name)
+    return keep
+
+
 def select(
-    choices: Choices, study: str | None, mode: Mode | None, needs_order: bool
+    choices: Choices, study: str | None, arm: str | None, mode: Mode | None, needs_order: bool
 ) -> tuple[Choices, Mode, dict[str, int]]:
-    """The rows to fit, their mode, and how many of that study and mode were left out, by reason."""
+    """The rows to fit, their mode, and how many of that study, arm and mode were left out, by reason."""
     if mode not in (None, "description", "experience"):
         raise InvalidInput(f"There is no mode {mode!r}. Choose from: description, experience.")
-    keep = np.ones(len(choices), dtype=bool) if study is None else choices.study.equals(study)
-    if study is not None and not keep.any():
-        studies = ", ".join(name for name in choices.study.present() if name)
-        known = f"Its studies are: {studies}." if studies else "It names no studies."
-        raise InvalidInput(f"The table has no study {study!r}. {known}")
+    keep = within(choices, study, arm)
     mode = mode or ("experience" if (keep & choices.experience).any() else "description")
     keep &= choices.experience == (mode == "experience")
     place = f"choices from {mode}" + (f" in study {study!r}" if study is not None else "")
+    place += f" in arm {arm!r}" if arm is not None else ""
     if not keep.any():
         raise NotEnoughData(f"There are no {place}.")
 

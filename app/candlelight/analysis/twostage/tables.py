@@ -49,6 +49,7 @@ def _estimates(name: str, title: str, parameters: Mapping[str, Estimate], notes:
 def _fit(fit: Fit) -> Table:
     settings = [
         fit.study and f"study {fit.study}",
+        fit.arm and f"arm {fit.arm}",
         fit.mode,
         fit.prior and prior_title(fit.prior),
         fit.outcomes and f"{fit.outcomes} outcomes",

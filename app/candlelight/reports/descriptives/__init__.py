@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from candlelight.analysis.descriptive import Breakdown, Descriptives, Row, describe
+from candlelight.analysis.descriptive import Breakdown, Descriptives, Estimate, Row, describe
 from candlelight.analysis.descriptive.measures import RARE
 from candlelight.charts import descriptives as charts
 from candlelight.charts.theme import Spec
-from candlelight.core.choices import Choices
+from candlelight.core.choices import Choices, Mode, arms_named
 from candlelight.core.document import Fact, Figure, Section, Table
 from candlelight.core.wording import count, number
 from candlelight.reports.descriptives import tables
@@ -43,10 +43,19 @@ def present(choices: Choices) -> tuple[dict[str, Any], list[Section]]:
     data = {"overall": _as_json(results.overall), "types": [_as_json(row) for row in types]}
     data |= {name: [_as_json(row) for row in rows] for name, rows in listed.items()}
     shown = [results.overall, *types] if len(types) > 1 else types
-    sections = [_choosing(results, shown, listed, left_out)]
+    sections = [_choosing(results, shown, listed, left_out, _pooled(choices))]
     if results.overall.measures["draws"].n:
         sections.insert(0, _sampling(results, shown, listed))
     return data, sections
+
+
+def _pooled(choices: Choices) -> list[str]:
+    modes: tuple[Mode, ...] = ("description", "experience")
+    return [
+        f"The shares under {mode} pool {arms_named(arms)}, which the tables per arm tell apart."
+        for mode in modes
+        if len(arms := choices.arms_in(mode)) > 1
+    ]
 
 
 def _largest(breakdown: Breakdown, limit: int) -> list[Row]:
@@ -170,13 +179,18 @@ def _choice_sentences(results: Descriptives) -> list[str]:
             text = f"In {row.key['type']} problems, people chose as if underweighting the rare outcome"
             text += f" in {told}"
             if gap.mean is not None:
-                text += f": a gap of {_points(gap.mean)} points"
-            if gap.low is not None and gap.high is not None:
-                text += f" (95% interval {_points(gap.low)} to {_points(gap.high)})"
+                text += f": a gap of {_points(gap.mean)} percentage points{_interval(gap)}"
             said.append(text + ".")
     return said or [
-        "No problem has a rare outcome with a known probability, so underweighting is not measured."
+        "Underweighting is not measured: it needs a rare outcome of known probability that is its option's "
+        "best or worst."
     ]
+
+
+def _interval(gap: Estimate) -> str:
+    if gap.low is None or gap.high is None:
+        return ""
+    return f" (95% interval {_points(gap.low)} to {_points(gap.high)})"
 
 
 def _points(share: float) -> str:
@@ -184,20 +198,28 @@ def _points(share: float) -> str:
 
 
 def _choosing(
-    results: Descriptives, shown: list[Row], listed: dict[str, list[Row]], left_out: list[str]
+    results: Descriptives,
+    shown: list[Row],
+    listed: dict[str, list[Row]],
+    left_out: list[str],
+    pooled: list[str],
 ) -> Section:
     intervals = "Points are shares of choices, and lines their 95% intervals."
     arms = _lines(listed["arms"], per_arm=True) if len(listed["arms"]) <= MAX_ARMS_DRAWN else []
     facts = [
-        Fact(label="Gap in underweighting", value=f"{_points(gap)} points", detail=row.key["type"])
+        Fact(
+            label=f"Gap in underweighting, {row.key['type']}",
+            value=_points(gap.mean),
+            detail=f"percentage points{_interval(gap)}",
+        )
         for row in results.types.rows()
-        if (gap := row.measures["underweighting_gap"].mean) is not None
+        if not pooled and (gap := row.measures["underweighting_gap"]).mean is not None
     ]
     return Section(
         name="choosing",
         chapter=CHAPTER,
         title="What people chose",
-        summary=" ".join(_choice_sentences(results)),
+        summary=" ".join([*_choice_sentences(results), *pooled]),
         blocks=_blocks(
             _figure(
                 "choosing-shares",

@@ -217,7 +217,8 @@ def _conjectures(results: JeffreyResults) -> Section:
         text = compared("the distance between the conditionals before", "that after", test)
         for question, share in list(group.conversion.items())[:1]:
             if text and share.n:
-                text += f", and {share.count:,} of {share.n:,} put Pr({question}) nearer its converse"
+                text += f", and for {share.count:,} of {share.n:,} the second Pr({question}) lay nearer"
+                text += " its converse than their first estimate"
         return text
 
     tested = [(group.label, "Distance before − after", group.vividness.test) for group in groups]
