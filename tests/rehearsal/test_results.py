@@ -48,7 +48,9 @@ def test_with_no_gap_the_test_rejects_one_time_in_twenty_and_intervals_cover(sca
     script, count = Script.of(gap(source, spread=0, **NO_GAP)), scale(quick=100, full=2000)
     cells = script.allocate(100 if within else 200)
     studies = [replicate(script, cells, 0.05, generator(1, index), priors=False) for index in range(count)]
-    rejected = np.array([[reading.p < 0.05 for reading in each.readings.values()] for each in studies])
+    rejected = np.array(
+        [[r.p < 0.05 for test, r in each.readings.items() if not test.scope] for each in studies]
+    )
     covered = [
         recover([each.estimates["experience"][name] for each in studies], Estimate(true), true).coverage
         for name, true in script.people.experience.items()

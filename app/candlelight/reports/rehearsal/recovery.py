@@ -20,6 +20,8 @@ _FLAGS = {
     "not_converged": "the search did not converge",
     "at_bound": "an estimate was at its bound",
     "rival_optimum": "quite different estimates fitted almost as well",
+    "few_informative": "too few people's choices bore on some parameter",
+    "pooled_arms": "several arms were pooled",
     "singular": "some parameter was not identified",
     "perfect_fit": "every choice was predicted without error",
     "few_participants": "there were too few people for clustered errors",
