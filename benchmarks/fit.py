@@ -64,7 +64,7 @@ def against_script(task, frame, target):
     require_same(fit, log_likelihood, table["se"])
     report(f"{task}, {fit.n:,} choices", ours, "SciPy script", theirs, target)
     ours, _ = timed(lambda: twostage.fit(read_choices(frame)), 31)
-    report("The same, with reading and checking a pandas frame", ours, "SciPy script", theirs, "")
+    report("The same, with reading and checking a pandas frame", ours, "SciPy script", theirs, target)
     return theirs
 
 

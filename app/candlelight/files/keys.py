@@ -32,11 +32,11 @@ def refuse_repeats(table: Table, key: Ints, column: str, cause: Callable[[int], 
 def people(table: Table, study: Labels) -> Labels:
     """Studies number their own participants, so one id in two is two people: `7 (exp1)`, `7 (exp2)`."""
     ids = table.labels("participant")
-    if len(study.names) == 1:
+    one_study = np.empty(len(ids.names), np.intp)
+    one_study[ids.codes] = study.codes
+    if (one_study[ids.codes] == study.codes).all():
         return ids
     pairs, codes = np.unique(ids.codes * len(study.names) + study.codes, return_inverse=True)
-    if len(pairs) == len(ids.names):
-        return ids
     id_codes, study_codes = np.divmod(pairs, len(study.names))
     shared = np.bincount(id_codes) > 1
     cause = "names no study, while other rows of this participant do"

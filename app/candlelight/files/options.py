@@ -60,6 +60,8 @@ def _read_side(
 
 def _best_first(x: Floats, p: Floats, n: Floats) -> None:
     """Sorts each option's outcomes and merges equal ones, in place. Arrays are (slots, rows)."""
+    if (np.isnan(x[1:]) | (x[1:] < x[:-1])).all():
+        return
     order = np.argsort(-x, axis=0, kind="stable")
     order *= x.shape[1]
     order += np.arange(x.shape[1])

@@ -13,6 +13,10 @@ from candlelight.analysis.twostage.rows import chunks
 from candlelight.analysis.twostage.weighting import logistic
 from candlelight.core.choices import Bools, Choices, Floats, Ints
 
+# glibc returns NumPy's temporaries to the system after each evaluation, and taking them back costs a fit a
+# sixth of its time. Once a block this large has been freed, it keeps up to twice as much (see mallopt(3)).
+np.empty(8 << 20, np.uint8)
+
 
 @dataclass(frozen=True)
 class Evaluation:
