@@ -5,13 +5,14 @@ from typing import Annotated, Any
 import typer
 
 from candlelight.cli.output import AsJson, print_json
-from candlelight.cli.working import Columns, DrawsFile, Outcomes, Recency, Study, TableFile, pairs
+from candlelight.cli.working import Arm, Columns, DrawsFile, Outcomes, Recency, Study, TableFile, pairs
 
 
 def fit(
     file: TableFile,
     draws: DrawsFile = None,
     study: Study = None,
+    arm: Arm = None,
     mode: Annotated[
         str | None, typer.Option(help="description or experience. By default experience, if there is any.")
     ] = None,
@@ -28,7 +29,7 @@ def fit(
 
     choices = read_choices(file, draws=draws, columns=pairs("--column", column))
     settings: dict[str, Any] = {"mode": mode, "prior": prior, "outcomes": outcomes, "recency": recency}
-    result = twostage.fit(choices, study=study, model=model, **settings)
+    result = twostage.fit(choices, study=study, arm=arm, model=model, **settings)
     if as_json:
         print_json(result.to_dict())
     else:

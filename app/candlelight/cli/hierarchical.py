@@ -8,6 +8,7 @@ import typer
 
 from candlelight.cli.output import AsJson, say
 from candlelight.cli.working import (
+    Arm,
     Columns,
     DrawsFile,
     Export,
@@ -27,6 +28,7 @@ def hierarchical(
     file: TableFile,
     draws: DrawsFile = None,
     study: Study = None,
+    arm: Arm = None,
     mode: Annotated[str | None, typer.Option(help="description or experience. By default both.")] = None,
     prior: Annotated[str | None, typer.Option(help="diffuse, ignorance or carnap (the default).")] = None,
     outcomes: Outcomes = None,
@@ -48,7 +50,14 @@ def hierarchical(
     from candlelight.reports.sources import job_for
     from candlelight.services.executors import Pool
 
-    given = {"study": study, "mode": mode, "prior": prior, "outcomes": outcomes, "recency": recency}
+    given = {
+        "study": study,
+        "arm": arm,
+        "mode": mode,
+        "prior": prior,
+        "outcomes": outcomes,
+        "recency": recency,
+    }
     settings = KIND.parse({name: value for name, value in given.items() if value} | pairs("--set", setting))
     for path in (trace, out):
         if path and not path.parent.is_dir():  # better said now than after minutes of sampling

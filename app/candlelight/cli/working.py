@@ -38,6 +38,7 @@ Export = Annotated[
     typer.Option("--export", help="Write tables (CSV, LaTeX) and figures (SVG, PDF, PNG) to this folder."),
 ]
 Study = Annotated[str | None, typer.Option("--study", help="Only this study. By default all are pooled.")]
+Arm = Annotated[str | None, typer.Option("--arm", help="Only this arm. By default all are pooled.")]
 Outcomes = Annotated[
     str | None,
     typer.Option(

@@ -13,6 +13,9 @@ def number(value: float | None, style: str = "fixed", digits: int | None = None)
         digits = 1 if style == "percent" else 3
     if style == "p":
         floor = 10**-digits
+        # Just under a level, more digits keep "p = .050" from standing beside a star.
+        while digits < 8 and any(value < level <= round(value, digits) for level in (0.05, 0.01)):
+            digits += 1
         text = f"< {floor:.{digits}f}" if value < floor else f"{value:.{digits}f}"
         return text.replace("0.", ".", 1)
     if style == "percent":

@@ -6,7 +6,7 @@ from candlelight.analysis.twostage import profile_c
 from candlelight.core.document import Section
 from candlelight.core.errors import NotEnoughData
 from candlelight.reports.kinds import Job
-from candlelight.reports.twostage import cells, checks, estimates, priors
+from candlelight.reports.twostage import arms, cells, checks, estimates, priors
 from candlelight.reports.twostage.fits import Fits, fit_all
 from candlelight.reports.twostage.gap import gap_section
 
@@ -26,12 +26,17 @@ def present(job: Job, stage_one: dict[str, Any]) -> tuple[dict[str, Any], list[S
     if not pooled.labelled:
         raise NotEnoughData(" ".join(pooled.lacking.values()))
     data: dict[str, Any] = {"pooled": pooled.to_dict(), "studies": [fits.to_dict() for fits in studies]}
-    table = estimates.estimates_section(pooled, studies)
+    by_arm = arms.fit_each(choices, stage_one, job.progress)
+    data["arms"] = {arm: fits.to_dict() for arm, fits in by_arm.items()}
+    table = estimates.estimates_section(pooled, studies, by_arm)
     if len(names) > MAX_STUDIES:
         table.left_out.append(
             f"Fits by study: there are {len(names):,} studies, and the limit is {MAX_STUDIES}."
         )
-    sections = [table, gap_section(pooled), estimates.weighting_section(pooled)]
+    gap = gap_section(pooled)
+    if arms.are_pooled(choices):
+        data["gaps_between_arms"], gap = arms.gap_section(pooled, by_arm, gap)
+    sections = [table, gap, estimates.weighting_section(pooled)]
 
     if pooled.experience:
         sections.append(priors.prior_section(pooled))

@@ -5,6 +5,7 @@ from typing import Any
 
 from candlelight.analysis import twostage
 from candlelight.analysis.twostage import SYMBOLS
+from candlelight.analysis.twostage.rows import within
 from candlelight.charts import twostage as charts
 from candlelight.core.choices import Mode
 from candlelight.core.document import Cell, Column, Figure, Number, Section, Table, Text
@@ -21,8 +22,7 @@ def per_mode(
 ) -> tuple[dict[str, Any], list[Section]]:
     """For the mode asked for, or each that the data have. It fails only if none can be analysed."""
     choices = job.need_choices()
-    study = settings.get("study")
-    sampled = choices.experience if study is None else choices.experience[choices.study.equals(study)]
+    sampled = choices.experience[within(choices, settings.get("study"), settings.get("arm"))]
     present = ["description"] * (not sampled.all()) + ["experience"] * bool(sampled.any())
     data, sections = {}, []
     for each in [mode] if mode or not present else present:

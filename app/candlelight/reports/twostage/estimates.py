@@ -1,6 +1,6 @@
 """The paper's tables of estimates, pooled and by study, and its figure of weighting functions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from candlelight.analysis.twostage import SYMBOLS, Fit, bayes_factor, weighting_curves
 from candlelight.charts import twostage as charts
@@ -10,7 +10,7 @@ from candlelight.reports.twostage import cells
 from candlelight.reports.twostage.cells import CHAPTER, STARS
 from candlelight.reports.twostage.fits import Fits
 
-STUDIES_PER_TABLE = 4
+GROUPS_PER_TABLE = 4
 NOTES = [
     "Standard errors, clustered by participant, are in brackets.",
     f"Stars mark a gap between experience and description, and on c a difference from 0: {STARS}",
@@ -70,10 +70,11 @@ def pooled_table(fits: Fits) -> Table:
     return side_by_side("estimates", "Estimates", columns, NOTES if fits.experience else NOTES[:1])
 
 
-def study_tables(studies: Sequence[Fits], pooled: Fits) -> Iterator[Table]:
-    """In the layout of the paper's Table 1."""
-    for start in range(0, len(studies), STUDIES_PER_TABLE):
-        shown = [*studies[start : start + STUDIES_PER_TABLE], pooled]
+def split_tables(by: str, groups: Mapping[str, Fits], pooled: Fits) -> Iterator[Table]:
+    """By study or by arm, in the layout of the paper's Table 1."""
+    for start in range(0, len(groups), GROUPS_PER_TABLE):
+        titles = list(groups)[start : start + GROUPS_PER_TABLE]
+        shown = [*(groups[title] for title in titles), pooled]
         names = cells.parameters_of(fit for fits in shown for fit in fits.labelled.values())
         columns = [
             {label: column(fits, fit, names) for label, fit in fits.labelled.items()} for fits in shown
@@ -88,12 +89,14 @@ def study_tables(studies: Sequence[Fits], pooled: Fits) -> Iterator[Table]:
                 ):
                     fit = "Experience" if sizes and label == "Diffuse" else label
                     rows.append([quantity.partition(":")[0], fit, *found])
-        flagged = [f"{fits.study}: {note}" for fits in shown[:-1] for note in cells.flag_notes(fits.labelled)]
-        part = start // STUDIES_PER_TABLE + 1
+        flagged = [
+            f"{title}: {note}" for title in titles for note in cells.flag_notes(groups[title].labelled)
+        ]
+        part = start // GROUPS_PER_TABLE + 1
         yield Table(
-            name="estimates-by-study" + (f"-{part}" if part > 1 else ""),
-            title="Estimates by study" + (f", part {part}" if part > 1 else ""),
-            columns=["Quantity", "Fit", *(fits.study or "Pooled" for fits in shown)],
+            name=f"estimates-by-{by}" + (f"-{part}" if part > 1 else ""),
+            title=f"Estimates by {by}" + (f", part {part}" if part > 1 else ""),
+            columns=["Quantity", "Fit", *(title or f"No {by}" for title in titles), "Pooled"],
             rows=rows,
             notes=["Diffuse, ignorance and Carnap are fits to experience.", *NOTES, *flagged],
             grouped=True,
@@ -139,14 +142,19 @@ def _methods(fits: Fits, studies: int) -> str:
     return " ".join(filter(None, said))
 
 
-def estimates_section(pooled: Fits, studies: Sequence[Fits]) -> Section:
+def estimates_section(pooled: Fits, studies: Sequence[Fits], arms: Mapping[str, Fits]) -> Section:
     unfitted = pooled.ranked[0].left_out if pooled.experience else {}
     return Section(
         name="estimates",
         chapter=CHAPTER,
         title="Estimates",
         summary=_summary(pooled),
-        blocks=[*cells.warnings(pooled.labelled), pooled_table(pooled), *study_tables(studies, pooled)],
+        blocks=[
+            *cells.warnings(pooled.labelled),
+            pooled_table(pooled),
+            *split_tables("study", {str(fits.study): fits for fits in studies}, pooled),
+            *split_tables("arm", arms, pooled),
+        ],
         left_out=cells.left_out(unfitted, "the fits to experience"),
         methods=_methods(pooled, len(studies)),
     )

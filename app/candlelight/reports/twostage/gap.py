@@ -1,5 +1,7 @@
 """The description–experience gap, parameter by parameter."""
 
+from collections.abc import Mapping
+
 from candlelight.analysis.twostage import SYMBOLS, GapTest
 from candlelight.charts import twostage as charts
 from candlelight.core.document import Cell, Column, Fact, Figure, Section, Table
@@ -12,13 +14,13 @@ TITLE = "Is there a gap?"
 LEVEL = 0.05
 
 
-def _tested(test: GapTest) -> dict[str, float]:
+def tested_in(test: GapTest) -> dict[str, float]:
     """The p values that do not depend on the unit of the amounts."""
     return {name: g.p for name, g in test.parameters.items() if g.p is not None and not g.depends_on_unit}
 
 
-def _sentence(prior: str, test: GapTest) -> str:
-    tested = _tested(test)
+def sentence(prior: str, test: GapTest) -> str:
+    tested = tested_in(test)
     if not tested:
         return f"With {PRIOR_NAMES[prior]} the gap cannot be tested."
     found = [
@@ -33,24 +35,42 @@ def _sentence(prior: str, test: GapTest) -> str:
     return f"With {PRIOR_NAMES[prior]}, {listing(found)} under experience than under description."
 
 
-def _table(fits: Fits) -> Table:
+def facts(prior: str, test: GapTest, between: str = "") -> list[Fact]:
+    return [
+        Fact(
+            label=f"Gap in {SYMBOLS[name]}, {'gains' if name == 'gamma_gain' else 'losses'}{between}",
+            value=number(test.parameters[name].difference, digits=2),
+            detail=f"{p_value(p)}, with {PRIOR_NAMES[prior]}",
+        )
+        for name, p in tested_in(test).items()
+        if name.startswith("gamma")
+    ]
+
+
+def table(name: str, title: str, gaps: Mapping[str, GapTest]) -> Table:
+    """`gaps` are by prior."""
     rows: list[list[Cell]] = [
         [
-            *(SYMBOLS[name], prior.capitalize(), cells.figure(gap.description), cells.figure(gap.experience)),
+            *(
+                SYMBOLS[parameter],
+                prior.capitalize(),
+                cells.figure(gap.description),
+                cells.figure(gap.experience),
+            ),
             *(
                 cells.figure(gap.difference, se=gap.se, low=gap.low, high=gap.high, mark=stars(gap.p)),
                 gap.z,
                 gap.p,
             ),
         ]
-        for name in cells.parameters_of(fits.labelled.values())
-        for prior, test in fits.gaps.items()
-        if (gap := test.parameters.get(name))
+        for parameter in SYMBOLS
+        for prior, test in gaps.items()
+        if (gap := test.parameters.get(parameter))
     ]
     tests = Column(label="z", digits=2), Column(label="p", style="p")
     return Table(
-        name="gap-tests",
-        title="Wald tests of the gap",
+        name=name,
+        title=title,
         columns=["Parameter", "Prior", "Description", "Experience", "Difference", *tests],
         rows=rows,
         notes=[
@@ -66,22 +86,13 @@ def gap_section(fits: Fits) -> Section:
     if not fits.gaps:
         why = " ".join(fits.lacking.values())
         return cells.missing("gap", TITLE, f"This needs choices from both description and experience. {why}")
-    if not any(map(_tested, fits.gaps.values())):
+    if not any(map(tested_in, fits.gaps.values())):
         why = (
             "The tests need standard errors under both modes. The notes on the estimates say what they lack."
         )
         return cells.missing("gap", TITLE, why)
     best = str(fits.ranked[0].prior)
     test = fits.gaps[best]
-    facts = [
-        Fact(
-            label=f"Gap in {SYMBOLS[name]}, {'gains' if name == 'gamma_gain' else 'losses'}",
-            value=number(test.parameters[name].difference, digits=2),
-            detail=f"{p_value(p)}, with {PRIOR_NAMES[best]}",
-        )
-        for name, p in _tested(test).items()
-        if name.startswith("gamma")
-    ]
     figure = Figure(
         name="gap",
         title="The gap in each parameter",
@@ -97,9 +108,9 @@ def gap_section(fits: Fits) -> Section:
         name="gap",
         chapter=CHAPTER,
         title=TITLE,
-        summary=" ".join(_sentence(prior, fits.gaps[prior]) for prior in dict.fromkeys(["diffuse", best])),
-        blocks=[figure, _table(fits)],
-        headline=facts,
+        summary=" ".join(sentence(prior, fits.gaps[prior]) for prior in dict.fromkeys(["diffuse", best])),
+        blocks=[figure, table("gap-tests", "Wald tests of the gap", fits.gaps)],
+        headline=facts(best, test),
         methods="Each parameter was compared between description and experience by a two-sided Wald test on "
         f"its natural scale{joint}, with no correction for multiple tests.",
     )

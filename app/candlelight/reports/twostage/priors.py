@@ -1,8 +1,9 @@
 """Stage one: which prior fits best, how much it weighs, and which outcomes people hold possible."""
 
-import math
 from functools import partial
 from typing import Any
+
+import numpy as np
 
 from candlelight.analysis import twostage
 from candlelight.analysis.parallel import spread_chunks
@@ -16,6 +17,10 @@ from candlelight.reports.twostage.cells import CHAPTER, PRIOR_NAMES
 from candlelight.reports.twostage.fits import Fits, under_rules
 
 PROFILE_TITLE = "How much does the prior weigh?"
+WHY_APART = {  # by whether the test is one-sided
+    True: "the interval is two-sided",
+    False: "the likelihood is lopsided, which only the interval allows for",
+}
 
 
 def prior_section(fits: Fits) -> Section:
@@ -68,8 +73,8 @@ def profile_section(profile: Profile, test: CTest | None) -> Section:
         how = "Wald test" if test.method == "wald" else "cluster-adjusted likelihood ratio test"
         how = f"{'one' if test.one_sided else 'two'}-sided {how}"
         summary += f" A {how} of c = 0 gives {p_value(test.p)}."
-        if not test.one_sided and (test.p < 0.05) == (profile.low <= 0 <= (profile.high or math.inf)):
-            summary += " The two disagree because the likelihood is lopsided; the interval allows for that."
+        if (test.p < 0.05) == (profile.low <= 0 and (profile.high is None or profile.high >= 0)):
+            summary += f" The test and the interval disagree about 0 because {WHY_APART[test.one_sided]}."
         methods += f" A {how} compared c with 0."
     figure = Figure(
         name="profile-of-c",
@@ -91,7 +96,9 @@ def profile_section(profile: Profile, test: CTest | None) -> Section:
 
 def outcome_rules(job: Job, pooled: Fits, stage_one: dict[str, Any]) -> tuple[dict[str, Any], Section]:
     """The paper's Table 2, with every rule."""
-    others = [rule for rule in OUTCOME_RULES if rule != pooled.experience["carnap"].outcomes]
+    unstated = np.isnan(job.need_choices().probabilities).any()
+    rules = [rule for rule in OUTCOME_RULES if not (unstated and rule == "context-published")]
+    others = [rule for rule in rules if rule != pooled.experience["carnap"].outcomes]
     refits = spread_chunks(
         partial(under_rules, pooled, job.need_choices(), stage_one),
         [[rule] for rule in others],
@@ -99,7 +106,7 @@ def outcome_rules(job: Job, pooled: Fits, stage_one: dict[str, Any]) -> tuple[di
         progress=job.progress,
         executor=job.executor,
     )
-    by_rule = dict.fromkeys(OUTCOME_RULES, pooled) | dict(zip(others, refits, strict=True))
+    by_rule = dict.fromkeys(rules, pooled) | dict(zip(others, refits, strict=True))
     everything = [fits.experience[prior] for fits in by_rule.values() for prior in ("ignorance", "carnap")]
     best, diffuse = min(everything, key=lambda fit: fit.bic), pooled.experience["diffuse"]
     columns: dict[str, dict[str, Cell]] = {}
@@ -136,5 +143,11 @@ def outcome_rules(job: Job, pooled: Fits, stage_one: dict[str, Any]) -> tuple[di
     )
     facts = [fact] if cells.evidence(better) != "weak" and cells.has_errors(best) else []
     return data, Section(
-        name="outcome-rules", chapter=CHAPTER, title=title, summary=summary, blocks=[table], headline=facts
+        name="outcome-rules",
+        chapter=CHAPTER,
+        title=title,
+        summary=summary,
+        blocks=[table],
+        headline=facts,
+        left_out=["The rule “context-published”: it needs every true probability."] if unstated else [],
     )
