@@ -87,6 +87,14 @@ def test_a_script_on_the_public_link_does_not_keep_places(db, minutes_later, mon
             assert assignment.places(connection, 1).total() == held
 
 
+def test_reloading_does_not_keep_a_place(db):
+    open_study(db)
+    tab = Tab(db).join()
+    held = column(db, select(runs.c.holds_until))
+    tab.reopened()
+    assert column(db, select(runs.c.holds_until)) == held
+
+
 def test_bots_take_no_place_and_get_no_completion_code(db):
     open_study(db, "quota: 1\narms: [{name: one}, {name: other}]")
     recruit(db, exits={"done": {"code": "PAID"}})

@@ -1,6 +1,6 @@
 """A small database of simulated runs with a row in every table.
 
-For a release with a new format, freeze one: `cd tests && python -m support.every_record deployment/format-NNNN`.
+To freeze a new format: `cd tests && python -m support.every_record deployment/format-NNNN`.
 """
 
 import json

@@ -45,7 +45,7 @@ class Door:
 
 
 def find_door(connection: Connection, slug: str, query: Mapping[str, str], *, lock: bool = False) -> Door:
-    wanted = select(studies.c["id", "state", "version", "recruiting"]).where(studies.c.slug == slug)
+    wanted = select(*studies.c["id", "state", "version", "recruiting"]).where(studies.c.slug == slug)
     if lock:
         # FOR NO KEY UPDATE: rows that merely refer to the study need not wait.
         wanted = wanted.with_for_update(key_share=True)

@@ -136,12 +136,12 @@ class _Batch:
 
     def look(self, run: Run, message: Look, *, with_plan: bool) -> Reply:
         known = select(func.count()).select_from(visits).filter_by(run_id=run.id, page=message.page)
-        if run.ending is None:
-            if not self.connection.scalar(known):
+        if run.state is not None:
+            if reloaded := not self.connection.scalar(known):
                 self._log_reload(run, message.page)
-                self._touch(run)
-            elif self.at - run.seen_at > _PRESENCE:
-                self._touch(run)
+            if reloaded or self.at - run.seen_at > _PRESENCE:
+                # Merely looking keeps no place, unless it is the experimenter who is holding things up.
+                self._touch(run, renew=self.step(run).release_note(run.state) is not None)
         body = self._reply(run, message.page)
         if with_plan:
             plan = select(steps.c.spec).where(steps.c.run_id == run.id).order_by(steps.c.position)
@@ -192,17 +192,18 @@ class _Batch:
             else:
                 run.state = self.step(run).start()
 
-    def _touch(self, run: Run) -> None:
+    def _touch(self, run: Run, *, renew: bool = True) -> None:
         run.seen_at = self.at
-        run.holds_until = assignment.hold(
-            frozen_design(self.connection, run.version_id),
-            stranger=run.stranger,
-            started_at=run.started_at,
-            at=self.at,
-            actions=run.number,
-            ending=run.ending,
-        )
         self._changed[run.id] = run
+        if renew:
+            run.holds_until = assignment.hold(
+                frozen_design(self.connection, run.version_id),
+                stranger=run.stranger,
+                started_at=run.started_at,
+                at=self.at,
+                actions=run.number,
+                ending=run.ending,
+            )
 
     def _log_reload(self, run: Run, page: str) -> None:
         _add_flag(run, "reloads", 1)
