@@ -3,6 +3,10 @@ from pathlib import Path
 
 import pytest
 
+from candlelight.files.choices import read_choices
+from candlelight.files.judgments import read_judgments
+from support.tables import CHOICES, DRAWS, JUDGMENTS, saved
+
 DOCS = Path(__file__).parents[2] / "docs"
 
 
@@ -15,3 +19,9 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     assert examples
     for example in examples:
         exec(example, {})
+
+
+def test_a_table_that_was_read_prints_as_one_line():
+    choices = read_choices(saved(CHOICES), draws=saved(DRAWS))
+    assert repr(choices) == "<Choices: 4 by 3 participants, 2 from experience; 7 draws>"
+    assert repr(read_judgments(saved(JUDGMENTS))) == "<Judgments: 3 by 2 participants in 1 scenario>"

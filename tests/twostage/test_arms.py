@@ -32,8 +32,12 @@ def test_the_same_choices_from_the_same_samples_show_no_gap():
     (row,) = describe(candlelight.read_choices(("yoked.csv", YOKED.encode()))).types.rows()
     assert (row.measures["underweighting_description"].n, row.measures["underweighting_gap"].mean) == (2, 0)
     orphans = "".join(line for line in YOKED.splitlines(True) if not line.startswith("s"))
-    alone = describe(candlelight.read_choices(("yoked.csv", orphans.encode()))).overall
-    assert alone.measures["underweighting_description"].n == 0
+    for text in (
+        orphans,
+        YOKED.replace(",3,1,5", ",4,1,5"),
+    ):  # never sampled; or another problem by that name
+        alone = describe(candlelight.read_choices(("yoked.csv", text.encode()))).overall
+        assert alone.measures["underweighting_description"].n == 0
 
 
 def test_one_arm_with_described_samples_and_plain_descriptions_is_split():

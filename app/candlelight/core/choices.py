@@ -87,6 +87,11 @@ class Choices:
     def __len__(self) -> int:
         return len(self.chose_a)
 
+    def __repr__(self) -> str:
+        people = count(len(self.participant.present()), "participant")
+        draws = "" if self.draws is None else f"; {count(len(self.draws.row), 'draw')}"
+        return f"<Choices: {len(self):,} by {people}, {self.experience.sum():,} from experience{draws}>"
+
     def where(self, keep: Bools) -> Self:
         """The rows where `keep` is true, with their draws."""
         rows = np.flatnonzero(keep)

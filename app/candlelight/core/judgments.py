@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from candlelight.core.choices import Bools, Floats, Ints, Labels
+from candlelight.core.wording import count
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,10 @@ class Judgments:
 
     def __len__(self) -> int:
         return len(self.probability)
+
+    def __repr__(self) -> str:
+        people = count(len(self.participant.present()), "participant")
+        return f"<Judgments: {len(self.phase):,} by {people} in {count(len(self.scenario.present()), 'scenario')}>"
 
     def where(self, keep: Bools) -> Self:
         rows = np.flatnonzero(keep)

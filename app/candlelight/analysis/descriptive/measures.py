@@ -25,6 +25,9 @@ def with_true_problems(choices: Choices) -> Choices:
     sampled_in[problem[choices.experience]] = np.flatnonzero(choices.experience)
     source = np.where(choices.describes_draws, sampled_in[problem], np.arange(len(choices)))
     unknown = source < 0
+    for shown in np.moveaxis(choices.outcomes, 2, 0):  # a later version may give the name to another problem
+        possible = (choices.outcomes[source] == shown[:, :, None]).any(axis=2) | np.isnan(shown)
+        unknown |= ~possible.all(axis=1)
     source[unknown] = np.flatnonzero(unknown)
     probabilities = choices.probabilities[source]
     probabilities[unknown] = np.nan

@@ -79,6 +79,7 @@ def _bootstrap(result: Bootstrap) -> Table:
 
 @tabulate.register
 def _gap(test: GapTest) -> Table:
+    shared = f" {count(test.shared_participants, 'participant')} gave both kinds of choice."
     return Table(
         name="gap",
         title="The gap: experience minus description",
@@ -87,7 +88,7 @@ def _gap(test: GapTest) -> Table:
             [n, g.description, g.experience, g.difference, g.se, g.z, g.p] for n, g in test.parameters.items()
         ],
         notes=[
-            f"Wald tests. {count(test.shared_participants, 'participant')} gave both kinds of choice.",
+            f"Wald tests.{shared if test.shared_participants else ''}",
             "The test of sigma depends on the unit of the amounts.",
         ],
     )
