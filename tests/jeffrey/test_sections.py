@@ -53,3 +53,24 @@ def test_little_data_still_gives_a_document(people, missing):
     result = presented(frame(*people))
     assert result.document.sections[1].missing == missing
     assert " nan" not in repr(result).lower()
+
+
+@pytest.mark.parametrize(
+    ("converse", "words"),
+    [
+        (
+            (0.80, 0.81, 0.82, 0.83),
+            "(24.0%) was smaller than the converse movement (63.0%; p < .001 by the t",
+        ),
+        ((0.50, 0.51, 0.50, 0.51), "(24.0%) was larger than the converse movement (1.0%; "),
+        (
+            (0.55, 0.90, 0.55, 0.80),
+            "(24.0%) did not differ reliably from the converse movement (40.0%; p = .435",
+        ),
+    ],
+)
+def test_a_sentence_gives_the_direction_and_only_a_reliable_one(converse, words):
+    first = FIRST | {"G|B": 0.5, "B|G": 0.5}
+    people = (answers(f"p{k}", first, first | {"G|B": 0.62, "B|G": p}) for k, p in enumerate(converse))
+    summaries = {section.name: section.summary for section in presented(frame(*people)).document.sections}
+    assert words in summaries["jeffrey-converse"]

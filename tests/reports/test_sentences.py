@@ -5,6 +5,8 @@ import pytest
 import candlelight
 from candlelight.analysis import twostage
 from candlelight.core.wording import p_value
+from candlelight.reports.twostage.estimates import weighting_section
+from candlelight.reports.twostage.fits import fit_all
 from candlelight.reports.twostage.priors import profile_section
 from support.simulated_choices import TRUTH, as_frame, simulate
 
@@ -32,3 +34,11 @@ def test_a_one_sided_test_that_disagrees_with_the_profile_is_explained(p, said):
     assert profile.low == 0
     test = twostage.CTest(profile.estimate, "likelihood-ratio", True, 1.0, p)
     assert profile_section(profile, test).summary.endswith(said)
+
+
+@pytest.mark.parametrize(
+    ("gamma", "shape"), [(0.4, "inverse-S"), (1, "not clearly curved"), (1.8, "S-shaped")]
+)
+def test_the_shape_of_the_weighting_function_is_named_rightly(gamma, shape):
+    choices = simulate(1, 60, truth=TRUTH | {"gamma_gain": gamma}, experience=False, signs=(1,))
+    assert f"weighting is {shape} for gains" in weighting_section(fit_all(choices, None, {})).summary

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.stats import chi2
 
 from candlelight.analysis import twostage
 from candlelight.analysis.parallel import generator, spread
@@ -96,7 +97,6 @@ def test_the_test_of_c_at_its_bound_holds_its_level_and_has_power(scale):
     assert_share("c against 0 at its bound", [test.p < 0.05 for test in tests], 0.05)
     strong = twostage.c_test(simulate(0, outcomes="known"), outcomes="known")
     assert strong.p < 0.001
-    assert strong.p == pytest.approx(math.erfc(math.sqrt(strong.statistic / 2)) / 2)
     assert_presentable(strong)
 
 
@@ -264,3 +264,12 @@ def test_the_interval_for_c_holds_0_exactly_when_walds_test_does_not_reject():
             assert (c.low <= 0 <= c.high) == (test.p >= 0.05)
             verdicts.add((c.estimate > 0, test.p < 0.05))
     assert {(True, True), (True, False), (False, True)} <= verdicts
+
+
+def test_at_a_floor_of_0_the_test_of_c_takes_half_the_chi_squared_tail():
+    choices = simulate(1, 40, truth=TRUTH | {"c": 0.1}, outcomes="known")
+    test = twostage.c_test(choices, outcomes="known")
+    free, null = (twostage.fit(choices, outcomes="known", prior=prior) for prior in ("carnap", "diffuse"))
+    ratio = 2 * (free.log_likelihood - null.log_likelihood) / test.design_effect
+    assert test.one_sided and test.statistic == pytest.approx(ratio, abs=1e-3)
+    assert test.p == pytest.approx(chi2.sf(ratio, 1) / 2, rel=0.01) and test.p > 1e-6
