@@ -26,7 +26,8 @@ class Judgments:
 
     def __repr__(self) -> str:
         people = count(len(self.participant.present()), "participant")
-        return f"<Judgments: {len(self.phase):,} by {people} in {count(len(self.scenario.present()), 'scenario')}>"
+        scenarios = count(len(self.scenario.present()), "scenario")
+        return f"<Judgments: {len(self):,} by {people} in {scenarios}>"
 
     def where(self, keep: Bools) -> Self:
         rows = np.flatnonzero(keep)
