@@ -69,7 +69,7 @@ def demo(port: Port = 8000, analysis: Analysis = True) -> None:
                 db, OPERATOR, study.slug
             )  # queues the report, so that it is ready when looked at
             links.append(f"  {template:<18} {studies.link(address, study.slug)}")
-        print(f"\nSign in to the dashboard:\n  {accounts.demo_link(db, address)}\n")
+        print(f"\nSign in to the dashboard (the link works once):\n  {accounts.demo_link(db, address)}\n")
         print("Take part yourself:", *links, sep="\n")
         print(
             "\nThe participants so far are simulated. Ctrl+C stops the demo and deletes its data.", flush=True
