@@ -61,9 +61,13 @@ def verify(
     if checked.differences:
         versions = f"Candlelight {checked.made_by} made the archive, and this is {checked.checked_by}."
         heading = f"The report differs in {len(checked.differences):,} places. {versions}"
-        hint = "Estimates that the report flags as not identified can differ between processors."
-        raise Conflict("\n".join([heading, hint, *checked.differences[:_LISTED]]))
-    if not as_json:
-        print(
-            f"All {checked.files:,} files are intact, and all {checked.numbers:,} numbers came out the same."
+        raise Conflict("\n".join([heading, *checked.differences[:_LISTED]]))
+    if as_json:
+        return
+    same = f"All {checked.files:,} files are intact, and all {checked.numbers:,} numbers came out the same"
+    if checked.unidentified:
+        same += (
+            f", except in {len(checked.unidentified):,} places that rest on fits which the report flags as "
+            "not identified. Those fit the data equally well. --json lists them"
         )
+    print(same + ".")

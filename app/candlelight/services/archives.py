@@ -1,13 +1,10 @@
 """An archive's report is computed from the archive's own files, so it can be computed again anywhere."""
 
-import math
 import zipfile
-from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import orjson
 import polars as pl
@@ -23,10 +20,12 @@ from candlelight.files.limits import MAX_BYTES, require_within
 from candlelight.files.manifest import Manifest
 from candlelight.files.writing import read_back
 from candlelight.reports.kinds import kind_named
+from candlelight.reports.recomputed import Compared, compare
 from candlelight.reports.result import NUMBERS_FILE, Result
 from candlelight.services.datasets import ANALYSED_TABLES, job_from
 
 DOCUMENT_FILE = "document.json"  # every cell and plotted point of the report
+_PARTS = {"numbers": NUMBERS_FILE, "document": DOCUMENT_FILE}
 
 
 class Verification(BaseModel):
@@ -37,6 +36,7 @@ class Verification(BaseModel):
     altered: list[str]  # files that are missing or changed; if any, nothing is recomputed
     numbers: int
     differences: list[str]
+    unidentified: list[str]  # other differences, which follow from flagged estimates and are no failure
 
 
 def report_files(folder: Path, *, title: str, progress: Progress) -> dict[str, bytes]:
@@ -66,21 +66,20 @@ def _verify(folder: Path, progress: Progress) -> Verification:
             f"This is a {manifest.format} export, with no report. Export with --format archive."
         )
     altered = manifest.altered(folder)
-    numbers, differences = 0, []
-    for name, content in ({} if altered else _comparable(_compute(folder, manifest.title, progress))).items():
-        stored = orjson.loads((folder / REPORT / name).read_bytes())
-        for place, then, now in _leaves(name, stored, orjson.loads(content)):
-            numbers += _is_number(then)
-            if not _agree(then, now):
-                differences.append(f"{place}: the archive has {then!r:.200}, and now it is {now!r:.200}")
+    found = Compared(0, [], [])
+    if not altered:
+        fresh = _comparable(_compute(folder, manifest.title, progress))
+        found = compare(
+            {part: orjson.loads((folder / REPORT / name).read_bytes()) for part, name in _PARTS.items()},
+            {part: orjson.loads(fresh[name]) for part, name in _PARTS.items()},
+        )
     return Verification(
         study=manifest.study,
         made_by=manifest.candlelight,
         checked_by=version("candlelight"),
         files=len(manifest.files),
         altered=altered,
-        numbers=numbers,
-        differences=differences,
+        **asdict(found),
     )
 
 
@@ -102,25 +101,3 @@ def _compute(folder: Path, title: str, progress: Progress) -> Result:
 def _comparable(result: Result) -> dict[str, bytes]:
     document = orjson.dumps(result.document.model_dump(), option=orjson.OPT_SERIALIZE_NUMPY)
     return {NUMBERS_FILE: result.numbers(), DOCUMENT_FILE: document}
-
-
-def _leaves(place: str, then: Any, now: Any) -> Iterator[tuple[str, Any, Any]]:
-    if isinstance(then, dict) and isinstance(now, dict):
-        for key in then | now:
-            yield from _leaves(f"{place}/{key}", then.get(key), now.get(key))
-    elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
-        for index, pair in enumerate(zip(then, now, strict=True)):
-            yield from _leaves(f"{place}/{index}", *pair)
-    else:
-        yield place, then, now
-
-
-def _is_number(value: Any) -> bool:
-    return type(value) in (int, float)
-
-
-def _agree(then: Any, now: Any) -> bool:
-    """To three decimals and three significant digits: another processor ends a fit at other last digits."""
-    if isinstance(then, float) and isinstance(now, float):
-        return math.isclose(then, now, rel_tol=1e-6, abs_tol=1e-9 + min(5e-4, 1e-3 * abs(then)))
-    return bool(then == now)

@@ -1,0 +1,87 @@
+"""Where a report that was computed again differs from the stored one."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+Place = tuple[str | int, ...]
+# Under these flags many values fit equally well, and rounding decides at which of them the search ends.
+_LOOSE = {"singular", "at_bound", "not_converged", "perfect_fit"}
+_MODEL_CHAPTERS = {"two_stage": "Two-stage model", "comparison": "Competing models"}
+_ALWAYS = {"n", "participants", "log_likelihood", "bic"}
+
+
+@dataclass(frozen=True)
+class Compared:
+    numbers: int
+    differences: list[str]
+    unidentified: list[str]  # differences that follow from estimates which the report itself disowns
+
+
+def compare(then: dict[str, Any], now: dict[str, Any]) -> Compared:
+    """Each side has the report's `numbers` and its `document`, as JSON."""
+    fits = list(_fits(("numbers",), then["numbers"], now["numbers"]))
+    moved = {place for place, old, new in fits if _has_moved(old, new)}
+    firm = {place for place, _, _ in fits} - moved
+    chapters = {_MODEL_CHAPTERS.get(str(place[1])) for place in moved}
+    resting = {_reach(place) for place in moved} | {
+        ("document", "sections", index)
+        for index, section in enumerate(now["document"]["sections"])
+        if section["chapter"] in chapters
+    }
+    numbers, differences, unidentified = 0, list[str](), list[str]()
+    for place, old, new in _leaves((), then, now):
+        numbers += type(old) in (int, float)
+        if not _agree(place, old, new):
+            within = {place[:end] for end in range(len(place) + 1)}
+            excused = within & resting and not within & firm and place[-1] not in _ALWAYS
+            said = f"{'/'.join(map(str, place))}: the archive has {old!r:.200}, and now it is {new!r:.200}"
+            (unidentified if excused else differences).append(said)
+    return Compared(numbers, differences, unidentified)
+
+
+def _pairs(then: Any, now: Any) -> list[tuple[str | int, Any, Any]]:
+    if isinstance(then, dict) and isinstance(now, dict):
+        return [(key, then.get(key), now.get(key)) for key in then | now]
+    if isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
+        return [(index, old, now[index]) for index, old in enumerate(then)]
+    return []
+
+
+def _leaves(place: Place, then: Any, now: Any) -> Iterator[tuple[Place, Any, Any]]:
+    if not (pairs := _pairs(then, now)):
+        yield place, then, now
+    for key, old, new in pairs:
+        yield from _leaves((*place, key), old, new)
+
+
+def _fits(place: Place, then: Any, now: Any) -> Iterator[tuple[Place, Any, Any]]:
+    if all(isinstance(side, dict) and {"flags", "parameters"} <= side.keys() for side in (then, now)):
+        yield place, then, now
+    else:
+        for key, old, new in _pairs(then, now):
+            yield from _fits((*place, key), old, new)
+
+
+def _has_moved(then: dict[str, Any], now: dict[str, Any]) -> bool:
+    """A fit that is flagged both times, and ended elsewhere."""
+    flagged = all(any(flag["code"] in _LOOSE for flag in fit["flags"]) for fit in (then, now))
+    return flagged and not all(_agree(*leaf) for leaf in _leaves((), then, now))
+
+
+def _reach(fit: Place) -> Place:
+    """What is computed from a fit: the tests beside it, or the whole chapter from a pooled one."""
+    for end, key in enumerate(fit):
+        if key in ("pooled", "description", "experience"):
+            return fit[:end]
+    return fit
+
+
+def _agree(place: Place, then: Any, now: Any) -> bool:
+    """To three decimals and three significant digits: another processor ends a fit at other last digits."""
+    if isinstance(then, float) and isinstance(now, float):
+        # A perfect fit's log-likelihood is about 0, and has no significant digits.
+        slack = 5e-4 if place[-1] in _ALWAYS else min(5e-4, 1e-3 * abs(then))
+        return math.isclose(then, now, rel_tol=1e-6, abs_tol=1e-9 + slack)
+    return bool(then == now)
