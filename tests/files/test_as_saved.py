@@ -144,6 +144,9 @@ def test_which_sheet_is_read():
     with pytest.raises(CandlelightError, match="no choices"):
         read_choices(export)
     assert peek(export).kind == "judgments"
+    for aside in ("choices_left_out", "practice_choices"):
+        with pytest.raises(CandlelightError, match="is empty"):
+            read_choices(workbook({"choices": [], aside: rows}))
 
 
 def test_a_refusal_has_the_row_and_heading_that_the_user_sees():

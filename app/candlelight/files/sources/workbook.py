@@ -17,6 +17,7 @@ from candlelight.files.sources.grid import Grid
 WIDE_COLUMN = re.compile(rb"""r=["']([A-Z]{2,})[0-9]""")
 # A sheet of 26 columns stays within the limit up to Excel's last row, and 16,384 columns up to row 3,000.
 DEEP_ROW = re.compile(rb"""r=["'][A-Z]+([0-9]{4,})""")
+NEVER_ANALYSED = re.compile(r"^practice_|_left_out(_\d+)?$")  # sheets of an export, with the same columns
 ERROR_TYPE = re.compile(rb"""t=["']e["']""")
 ERROR_CELL = re.compile(rb"""(<(?:\w+:)?c\b[^<>]*\st=["'])e(?=["'])""")
 
@@ -102,7 +103,7 @@ def open_workbook(name: str, data: bytes, wanted: Wanted, headings_only: bool) -
         data = _errors_as_text(data, with_errors)
     book = fastexcel.read_excel(data)
     sheets = []
-    for title in book.sheet_names:
+    for title in [each for each in book.sheet_names if not NEVER_ANALYSED.search(each)] or book.sheet_names:
         rows = HEADER_ROWS + 1 if headings_only else None
         texts = book.load_sheet(title, header_row=None, skip_rows=0, n_rows=rows, dtypes="string").to_polars()
         if top := texts.head(HEADER_ROWS).fill_null("").rows():
