@@ -77,6 +77,9 @@ def test_test_runs_are_shown_and_labelled_until_someone_real_takes_part(sqlite):
     bots.fill(sqlite, "small", 1, "real", seed=2)
     latest, data = current(sqlite, owner)
     assert (latest["runs"], people(data), data["simulated"]) == ("real", 1, False)
+    for address in ("/studies/small", "/studies/small/results"):
+        assert "this leaves out 3 of them" in owner.web.get(address).text
+        assert "this leaves out" not in owner.web.get(address + "?runs=all").text
     assert people(current(sqlite, owner, runs="all")[1]) == 4
     assert work_off(sqlite) == 0
 
