@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 import xml.etree.ElementTree as ET
 from html.parser import HTMLParser
 
@@ -113,5 +114,19 @@ def test_users_text_stays_text_in_every_format():
 
 def test_a_long_table_spans_pages_in_latex_and_is_cut_only_on_screen():
     long = Table(name="t", title="T", columns=["N"], rows=[[row] for row in range(600)])
-    assert r"\begin{longtable}" in long.to_latex() and "599" in long.to_latex()
+    pages = long.to_latex().split(r"\clearpage")
+    assert len(pages) > 10 and all(r"\resizebox" in page for page in pages)
+    assert re.findall(r"^(\d+) \\\\$", "".join(pages), re.MULTILINE) == [str(row) for row in range(600)]
     assert "first 500 of 600 rows" in long._repr_html_() and ">599<" not in long._repr_html_()
+
+
+def test_a_simulated_table_or_figure_taken_out_of_its_report_keeps_the_label():
+    points = {"mark": "point", "encoding": {"x": theme.quantity("x", "X")}}
+    figure = Figure(
+        name="f", title="F", caption="", spec=theme.panels([{"who": "a", "x": 1}], [points], by="who")
+    )
+    section = Section(name="s", title="S", summary="", blocks=[TABLE, figure])
+    result = Result({}, Document(title="T", simulated="From bots.", sections=[section]))
+    assert result.figures["f"] == figure.spec
+    assert "Simulated data" in result.figures["f"]._repr_svg_()
+    assert "Simulated data" in result.tables[TABLE.name].to_latex()

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import textwrap
 from dataclasses import dataclass
 
 from candlelight.core.document import Cell, Column, Number, Table
@@ -9,7 +10,8 @@ from candlelight.core.wording import number
 
 Flat = str | int | float | None
 PAGE_CHARACTERS = 145  # across a page of HTML
-FLOAT_ROWS = 45  # down a page of LaTeX
+FLOAT_ROWS = 34  # down a page of LaTeX
+HEADING_WIDTH = 12  # characters in a line of a LaTeX heading
 EXTRAS = {"se": "SE", "low": "low", "high": "high", "mark": "mark"}
 
 
@@ -126,27 +128,42 @@ def _latex_cell(cell: Shown) -> str:
     return text + (rf"\textsuperscript{{{mark}}}" if mark else "") + (f" {spread}" if spread else "")
 
 
-def as_latex(table: Table) -> str:
-    """A float, shrunk to the text's width if need be; or, if it is long, a table that spans pages."""
-    alignment = "".join("r" if numeric else "l" for numeric in numeric_columns(table))
-    caption = rf"\caption{{{table.title.translate(_LATEX)}}}\label{{tab:{table.name}}}"
-    head = [r"\toprule", " & ".join(c.label.translate(_LATEX) for c in table.columns) + r" \\", r"\midrule"]
-    body = []
+def _latex_heading(label: str, numeric: bool) -> str:
+    """On several lines, or a long heading over short numbers would set the column's width."""
+    lines = [line.translate(_LATEX) for line in textwrap.wrap(label, HEADING_WIDTH, break_long_words=False)]
+    stacked = r"\\".join(rf"\strut {line}" for line in lines)
+    return rf"\shortstack[r]{{{stacked}}}" if numeric and len(lines) > 1 else " ".join(lines)
+
+
+def _latex_float(table: Table, numeric: list[bool], caption: str) -> str:
+    headings = (_latex_heading(c.label, right) for c, right in zip(table.columns, numeric, strict=True))
+    lines = [
+        r"\begin{table}",
+        r"\centering\small",
+        caption,
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        rf"\begin{{tabular}}{{{''.join('r' if right else 'l' for right in numeric)}}}",
+        r"\toprule",
+        " & ".join(headings) + r" \\",
+        r"\midrule",
+    ]
     for row in shown_rows(table):
-        body += [r"\addlinespace"] * row.opens_group + [" & ".join(map(_latex_cell, row.cells)) + r" \\"]
-    body.append(r"\bottomrule")
+        lines += [r"\addlinespace"] * row.opens_group + [" & ".join(map(_latex_cell, row.cells)) + r" \\"]
     notes = rf"\par\smallskip\footnotesize {' '.join(table.notes).translate(_LATEX)}\par"
-    if len(table.rows) > FLOAT_ROWS:
-        opening = [r"{\small", rf"\begin{{longtable}}{{{alignment}}}", rf"{caption}\\", *head, r"\endhead"]
-        lines = [*opening, *body, r"\end{longtable}", notes + "}"]
-    else:
-        fitted = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
-        opening = [
-            r"\begin{table}",
-            r"\centering\small",
-            caption,
-            fitted,
-            rf"\begin{{tabular}}{{{alignment}}}",
-        ]
-        lines = [*opening, *head, *body, r"\end{tabular}}", notes, r"\end{table}"]
-    return "\n".join([*lines, r"% Needs \usepackage{booktabs,graphicx,longtable}", ""])
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}}", notes, r"\end{table}", ""])
+
+
+def as_latex(table: Table) -> str:
+    """A float per page, shrunk to the text's width if need be, which a `longtable` cannot be."""
+    numeric = numeric_columns(table)
+    caption = rf"\caption{{{table.title.translate(_LATEX)}}}\label{{tab:{table.name}}}"
+    continued = rf"\tablename~\ref{{tab:{table.name}}}, continued\par\smallskip"
+    pages = (
+        _latex_float(
+            table.model_copy(update={"rows": table.rows[start : start + FLOAT_ROWS]}),
+            numeric,
+            continued if start else caption,
+        )
+        for start in range(0, len(table.rows) or 1, FLOAT_ROWS)
+    )
+    return "\\clearpage\n".join(pages) + "% Needs \\usepackage{booktabs,graphicx}\n"

@@ -29,6 +29,19 @@ def media_type(file_name: str) -> str:
     return MEDIA_TYPES[file_name.rpartition(".")[2]]
 
 
+class Chart(dict[str, Any]):
+    """A Vega-Lite specification, which a notebook shows as its picture."""
+
+    def __init__(self, spec: dict[str, Any], label: str) -> None:
+        super().__init__(spec)
+        self._label = label
+
+    def _repr_svg_(self) -> str:
+        from candlelight.charts import images
+
+        return images.svg(dict(self), self._label)
+
+
 @dataclass(frozen=True, repr=False)
 class Result:
     data: dict[str, Any]  # the numbers, for programs; NumPy values are allowed, and NaN is written as null
@@ -37,12 +50,21 @@ class Result:
     @property
     def tables(self) -> dict[str, Table]:
         """By name. Each prints well, and has `to_frame`, `to_pandas` and `to_latex`."""
-        return {table.name: table for table in self.document.tables()}
+        label = [f"{self._label}."] if self._label else []
+        return {
+            table.name: table.model_copy(update={"notes": [*label, *table.notes]})
+            for table in self.document.tables()
+        }
 
     @property
-    def figures(self) -> dict[str, dict[str, Any]]:
+    def figures(self) -> dict[str, Chart]:
         """Vega-Lite specifications, by name."""
-        return {figure.name: figure.spec for figure in self.document.figures()}
+        return {figure.name: Chart(figure.spec, self._label) for figure in self.document.figures()}
+
+    @property
+    def _label(self) -> str:
+        """A figure or a table may be passed on without its page, so each carries this itself."""
+        return "Simulated data" if self.document.simulated else ""
 
     def numbers(self) -> bytes:
         """`data` as strict JSON."""
@@ -51,15 +73,10 @@ class Result:
     @cached_property
     def _embedded(self) -> dict[str, bytes]:
         """The files that a page carries within itself."""
-        from candlelight.charts import images
         from candlelight.core.tabular import as_csv, as_latex
 
-        # A figure or a table may be passed on without its page, so each carries the label itself.
-        label = "Simulated data" if self.document.simulated else ""
-        files = {f"{name}.svg": images.svg(spec, label).encode() for name, spec in self.figures.items()}
+        files = {f"{name}.svg": chart._repr_svg_().encode() for name, chart in self.figures.items()}
         for name, table in self.tables.items():
-            if label:
-                table = table.model_copy(update={"notes": [f"{label}.", *table.notes]})
             # Without the byte-order mark, Excel garbles Greek letters.
             files |= {
                 f"{name}.csv": as_csv(table).encode("utf-8-sig"),
