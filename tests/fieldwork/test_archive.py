@@ -43,6 +43,8 @@ def test_the_archives_numbers_are_the_dashboards(collected, unpacked):
     kind = kind_named("report")
     shown = kind.compute(kind.parse({}), datasets.load(collected.db, collected.study.id, "real").job)
     assert (unpacked / "report" / "results.json").read_bytes() == shown.numbers()
+    questions = (unpacked / "report" / "jeffrey-questions.csv").read_text()
+    assert "Pr(B|~G),Suppose that the card shows a hippo." in questions
     assert "Excluded (=Said that they had guessed)" in (unpacked / "report" / "report.html").read_text()
 
 

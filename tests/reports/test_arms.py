@@ -13,7 +13,9 @@ def test_opposite_gaps_in_two_arms_are_reported_apart():
     free, matched = summary.split("Experience in “matched”")
     assert "“free”" in free and "γ⁺ is lower" in free and "γ⁺ is higher" in matched
     gaps = {fact.label: fact.value for fact in result.document.headline() if fact.label.startswith("Gap")}
-    assert list(gaps) == [f"Gap in γ⁺, gains: “{name}” against “read”" for name in ("free", "matched")]
+    assert list(gaps) == [
+        f"Gap in sensitivity to probability, gains: “{name}” against “read”" for name in ("free", "matched")
+    ]
     assert [value.startswith("−") for value in gaps.values()] == [True, False]
     shown = result.tables["estimates-by-arm"].to_frame().filter(Quantity="γ⁺", Fit="Diffuse")
     alone = candlelight.fit(three_arms(), arm="matched", prior="diffuse")

@@ -57,7 +57,7 @@ def test_the_table_by_study_has_the_reference_fits_and_the_papers_stars(real_dat
 def test_the_headline_for_erev_does_not_hide_that_another_rule_fits_better(real_data):
     result = candlelight.report(real_data / "erev2010.csv", draws=real_data / "erev2010_draws.csv", folds=0)
     facts = {fact.label: fact for fact in result.document.headline()}
-    assert facts["Best prior, by BIC"].value == "Diffuse"
+    assert facts["Best prior for experience, by BIC"].value == "Diffuse"
     assert facts["Best under any outcome rule"].value == "Carnap"
     assert "30 choices in the comparison of models" in " ".join(result.document.left_out())
 
@@ -70,6 +70,11 @@ def test_the_sentences_say_what_the_numbers_show(report, gap_frame):
     )
     numbers = f"{sampled.estimates['gamma_gain']:.2f} against {described.estimates['gamma_gain']:.2f}"
     assert f"γ⁺ is lower ({numbers}, p < .001)" in sections(report)["gap"].summary
+    assert re.findall(r"With (?:the )?(\w+)", sections(report)["gap"].summary) == [
+        "diffuse",
+        "ignorance",
+        "Carnap",
+    ]
     fits = report.data["two_stage"]["pooled"]["experience"]
     best = min(fits, key=lambda prior: fits[prior]["bic"])
     assert re.search(f"{best}('s)? prior has the lowest BIC", sections(report)["priors"].summary, re.I)

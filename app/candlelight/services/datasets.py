@@ -100,7 +100,13 @@ def _sample(people: pl.DataFrame, designed: list[str]) -> Section:
         title="Who took part",
         summary=summary,
         blocks=[
-            Table(name="participants", title="Participants per arm", columns=["", *arms, "Total"], rows=rows)
+            Table(
+                name="participants",
+                title="Participants per arm",
+                columns=["", *arms, "Total"],
+                rows=rows,
+                folded=len(analysed) == len(people),
+            )
         ],
         left_out=[f"{label}: {in_words(group)}." for label, group in causes.items() if len(group)],
         methods=summary,

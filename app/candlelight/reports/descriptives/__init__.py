@@ -210,7 +210,7 @@ def _choosing(
         Fact(
             label=f"Gap in underweighting, {row.key['type']}",
             value=_points(gap.mean),
-            detail=f"percentage points{_interval(gap)}",
+            detail=f"percentage points of choices, experience minus description{_interval(gap)}",
         )
         for row in results.types.rows()
         if not pooled and (gap := row.measures["underweighting_gap"]).mean is not None

@@ -62,7 +62,9 @@ def estimates(groups: list[Group]) -> Table:
     for phase in ("Pr1", "Pr2", "Control"):
         columns += [f"n, {phase}", phase, f"SD, {phase}"]
     notes = [
-        "Pr1 is the mean before the experience and Pr2 the mean after it. Controls answered only after it."
+        "Pr1 is the mean before the experience and Pr2 the mean after it. Controls answered only after it.",
+        "G is the event that is judged, and B the one that the experience bears on. Read | as “given” and ~ "
+        "as “not”.",
     ]
     return _table("estimates", "Mean probability estimates", columns, rows, notes=notes)
 

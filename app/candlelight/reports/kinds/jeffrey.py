@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from candlelight.core.document import Section
+from candlelight.core.document import Section, Table
 from candlelight.core.errors import NotEnoughData
 from candlelight.reports.kinds import Job, Kind, Settings
 from candlelight.reports.kinds.shared import Margin
@@ -19,7 +19,22 @@ def present(job: Job, margin: float) -> tuple[dict[str, Any], list[Section]]:
         raise NotEnoughData("This analysis needs probability judgments, and there are none yet.")
     scenarios = job.design.scenarios() if job.design else {}
     warranted = {name: block.warrants_invariance() for name, block in scenarios.items()}
-    return jeffrey.present(job.judgments, margin=margin, warranted=warranted)
+    data, (first, *others) = jeffrey.present(job.judgments, margin=margin, warranted=warranted)
+    if job.design and scenarios:
+        asked = Table(
+            name="jeffrey-questions",
+            title="What each question asks",
+            columns=["Scenario", "Question", "Wording in the newest version"],
+            rows=[
+                [name, f"Pr({code})", text]
+                for name, block in scenarios.items()
+                for code, text in block.asked(job.design.wording).items()
+            ],
+            grouped=True,
+            folded=True,
+        )
+        first = first.model_copy(update={"blocks": [asked, *first.blocks]})
+    return data, [first, *others]
 
 
 KIND = Kind(

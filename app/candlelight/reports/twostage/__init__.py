@@ -37,6 +37,8 @@ def present(job: Job, stage_one: dict[str, Any]) -> tuple[dict[str, Any], list[S
     if arms.are_pooled(choices):
         data["gaps_between_arms"], gap = arms.gap_section(pooled, by_arm, gap)
     sections = [table, gap, estimates.weighting_section(pooled)]
+    if not any(fit.flags for fit in pooled.labelled.values()):
+        sections.reverse()  # pictures first, unless the table has warnings that must be read before them
 
     if pooled.experience:
         sections.append(priors.prior_section(pooled))

@@ -72,6 +72,9 @@ def pooled_table(fits: Fits) -> Table:
 
 def split_tables(by: str, groups: Mapping[str, Fits], pooled: Fits) -> Iterator[Table]:
     """By study or by arm, in the layout of the paper's Table 1."""
+    notes = ["Diffuse, ignorance and Carnap are fits to experience.", *NOTES]
+    if by == "arm":
+        notes.append("An arm with one mode has no stars for the gap, which “Is there a gap?” tests.")
     for start in range(0, len(groups), GROUPS_PER_TABLE):
         titles = list(groups)[start : start + GROUPS_PER_TABLE]
         shown = [*(groups[title] for title in titles), pooled]
@@ -98,7 +101,7 @@ def split_tables(by: str, groups: Mapping[str, Fits], pooled: Fits) -> Iterator[
             title=f"Estimates by {by}" + (f", part {part}" if part > 1 else ""),
             columns=["Quantity", "Fit", *(title or f"No {by}" for title in titles), "Pooled"],
             rows=rows,
-            notes=["Diffuse, ignorance and Carnap are fits to experience.", *NOTES, *flagged],
+            notes=[*notes, *flagged],
             grouped=True,
         )
 

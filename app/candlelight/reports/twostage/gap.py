@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from candlelight.analysis.twostage import SYMBOLS, GapTest
+from candlelight.analysis.twostage import MEANINGS, SYMBOLS, GapTest
 from candlelight.charts import twostage as charts
 from candlelight.core.document import Cell, Column, Fact, Figure, Section, Table
 from candlelight.core.wording import count, listing, number, p_value, stars
@@ -38,12 +38,13 @@ def sentence(prior: str, test: GapTest) -> str:
 def facts(prior: str, test: GapTest, between: str = "") -> list[Fact]:
     return [
         Fact(
-            label=f"Gap in {SYMBOLS[name]}, {'gains' if name == 'gamma_gain' else 'losses'}{between}",
-            value=number(test.parameters[name].difference, digits=2),
-            detail=f"{p_value(p)}, with {PRIOR_NAMES[prior]}",
+            label=f"Gap in {MEANINGS[name]}{between}",
+            value=number(gap.difference, digits=2),
+            detail=f"{SYMBOLS[name]}: experience {number(gap.experience, digits=2)}, description "
+            f"{number(gap.description, digits=2)}; {p_value(p)}, with {PRIOR_NAMES[prior]}",
         )
         for name, p in tested_in(test).items()
-        if name.startswith("gamma")
+        if name.startswith("gamma") and (gap := test.parameters[name])
     ]
 
 
@@ -108,7 +109,7 @@ def gap_section(fits: Fits) -> Section:
         name="gap",
         chapter=CHAPTER,
         title=TITLE,
-        summary=" ".join(sentence(prior, fits.gaps[prior]) for prior in dict.fromkeys(["diffuse", best])),
+        summary=" ".join(sentence(prior, own) for prior, own in fits.gaps.items()),
         blocks=[figure, table("gap-tests", "Wald tests of the gap", fits.gaps)],
         headline=facts(best, test),
         methods="Each parameter was compared between description and experience by a two-sided Wald test on "

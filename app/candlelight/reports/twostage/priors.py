@@ -42,7 +42,7 @@ def prior_section(fits: Fits) -> Section:
         spec=charts.beliefs(curves),
     )
     fact = Fact(
-        label="Best prior, by BIC",
+        label="Best prior for experience, by BIC",
         value=str(best.prior).capitalize(),
         detail=f"{cells.evidence(factors[0])} evidence, under the outcome rule “{best.outcomes}”",
     )
