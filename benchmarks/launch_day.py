@@ -23,11 +23,9 @@ LARGE = f"/studies/{large_study.SLUG}"
 
 
 def row(label: str, result: Measurement, note: str = "") -> None:
-    print(
-        f"| {label} | {result.draws_per_second:,.0f} | {result.cpu_ms_per_draw:.3f} | {result.latency_ms(50):,.1f} "
-        f"| {result.latency_ms(99):,.1f} | {result.errors} | {note} |",
-        flush=True,
-    )
+    rates = f"{result.draws_per_second:,.0f} | {result.cpu_ms_per_draw:.3f}"
+    latencies = f"{result.latency_ms(50):,.1f} | {result.latency_ms(99):,.1f}"
+    print(f"| {label} | {rates} | {latencies} | {result.errors} | {note} |", flush=True)
 
 
 def keep_exporting(api, stop: threading.Event) -> int:
@@ -45,7 +43,7 @@ def busy_day(name: str, url: str, database: list[int], folder: Path, seconds: fl
         large_study.build(db, 1000)
         api = Experimenter(server.url, db, admin=True).api
         participants, stop = candlelight_participants(server, 1000), threading.Event()
-        asked = {"kind": "bootstrap", "settings": {"mode": "experience", "replicates": 10_000}}
+        asked = {"kind": "bootstrap", "settings": {"mode": "experience", "replicates": 100_000}}
         analysis = api.post(f"{LARGE}/analyses", json=asked).raise_for_status().json()
         with ThreadPoolExecutor(1) as thread:
             exports = thread.submit(keep_exporting, api, stop)

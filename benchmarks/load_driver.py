@@ -1,6 +1,7 @@
 """One light driver for both servers: each participant draws, waits for the outcome, and draws again."""
 
 import asyncio
+import gc
 import html
 import random
 import re
@@ -114,6 +115,7 @@ async def drive(participants: list, seconds: float, processes: list[int], pause:
     await asyncio.gather(*(participant.warm_up() for participant in participants))
     watched = [psutil.Process(pid) for pid in processes]
     watched += [child for process in watched[1:] for child in process.children()]
+    gc.freeze()  # or the driver's own collections would be measured as latency
     result, cpu_before, started = Measurement(), _cpu_seconds(watched), time.perf_counter()
 
     async def click(participant) -> None:

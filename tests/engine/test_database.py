@@ -1,3 +1,4 @@
+import asyncio
 import re
 from contextlib import closing
 from pathlib import Path
@@ -9,9 +10,11 @@ from sqlalchemy import exc, func, insert, select, text
 
 from candlelight.core.errors import CandlelightError, Conflict, InvalidInput
 from candlelight.core.settings import Settings, read_settings
+from candlelight.db import checkpoints
 from candlelight.db.migrate import open_database
 from candlelight.db.tables import whole_schema
 from candlelight.db.tables.studies import site
+from candlelight.db.writer import Writer
 
 
 def test_the_migrations_give_the_declared_tables(db):
@@ -85,3 +88,21 @@ def test_every_setting_is_documented(request):
     manual = (request.config.rootpath / "docs" / "operations.md").read_text(encoding="utf-8")
     documented = re.findall(r"^\| `CANDLELIGHT_(\w+)`", manual, re.MULTILINE)
     assert {name.upper() for name in Settings.model_fields} <= set(documented)
+
+
+def test_the_writer_keeps_sqlites_log_from_growing(tmp_path, monkeypatch):
+    monkeypatch.setattr(checkpoints, "_INTERVAL_SECONDS", 0)
+
+    def apply(connection, names):
+        connection.execute(insert(site), [{"name": name, "value": "x" * 50_000} for name in names])
+        return names
+
+    async def write_20_megabytes(writer):
+        for number in range(400):
+            await writer.submit(str(number))
+        size = (tmp_path / "log.db-wal").stat().st_size
+        await writer.close()
+        return size
+
+    with closing(open_database(f"sqlite:///{tmp_path}/log.db")) as db:
+        assert asyncio.run(write_20_megabytes(Writer(db, apply))) < 15_000_000

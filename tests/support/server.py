@@ -49,7 +49,11 @@ class Server:
         }
 
     def __enter__(self):
-        return self.start()
+        try:
+            return self.start()
+        except BaseException:
+            self.kill()
+            raise
 
     def __exit__(self, *error):
         self.kill()

@@ -64,7 +64,7 @@ def demo(port: Port = 8000, analysis: Analysis = True) -> None:
         for template, participants in DEMO_PARTICIPANTS.items():
             say(f"Simulating {participants} participants in {template} ...")
             study = studies.open_source(db, OPERATOR, design.templates()[template], {})
-            bots.fill(db, study.slug, participants, seed=1)
+            bots.fill(db, study.slug, participants)
             results.headline(
                 db, OPERATOR, study.slug
             )  # queues the report, so that it is ready when looked at

@@ -11,12 +11,13 @@ from sqlalchemy.dialects import postgresql, sqlite
 from candlelight.core.errors import InvalidInput, NotFound, Unavailable
 
 LOCK_WAIT_SECONDS = 5
+_KEPT_LOG_BYTES = 2**28  # SQLite's log shrinks back to this, after a long read made it grow
 
 
 class Database:
     """Use `db.migrate.open_database`, which also brings the tables up to date."""
 
-    def __init__(self, url: str, *, create: bool = True) -> None:
+    def __init__(self, url: str, *, create: bool = True, ping: bool = True) -> None:
         try:
             self.url = make_url(url)
         except (exc.ArgumentError, ValueError):
@@ -24,7 +25,7 @@ class Database:
         if self.url.get_backend_name() not in ("sqlite", "postgresql"):
             raise InvalidInput("The database URL must start with sqlite:/// or postgresql://.")
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
-        opened = _sqlite(self.url, create) if self.is_sqlite else _postgresql(self.url)
+        opened = _sqlite(self.url, create) if self.is_sqlite else _postgresql(self.url, ping)
         self.engine, self._reading, self._writing = opened
 
     def read(self) -> AbstractContextManager[Connection]:
@@ -41,7 +42,8 @@ class Database:
     @contextmanager
     def _transaction(self, opening: str) -> Iterator[Connection]:
         with self.failures_explained(), self.engine.begin() as connection:
-            connection.exec_driver_sql(opening)
+            if opening:
+                connection.exec_driver_sql(opening)
             yield connection
 
     @contextmanager
@@ -82,17 +84,18 @@ def _sqlite(url: URL, create: bool) -> tuple[Engine, str, str]:
     def configure(connection: Any, record: Any) -> None:
         for pragma in ("synchronous=FULL", "fullfsync=ON", "foreign_keys=ON", "secure_delete=ON"):
             connection.execute(f"PRAGMA {pragma}")
+        connection.execute(f"PRAGMA journal_size_limit={_KEPT_LOG_BYTES}")
 
     return engine, "BEGIN", "BEGIN IMMEDIATE"
 
 
-def _postgresql(url: URL) -> tuple[Engine, str, str]:
+def _postgresql(url: URL, ping: bool) -> tuple[Engine, str, str]:
     try:
         engine = create_engine(
             url.set(drivername="postgresql+psycopg"),
             connect_args={"connect_timeout": LOCK_WAIT_SECONDS, "client_encoding": "utf8"},
             hide_parameters=True,
-            pool_pre_ping=True,
+            pool_pre_ping=ping,
         )
     except ImportError:
         raise InvalidInput("PostgreSQL needs the extra `postgres`: pip install '.[postgres]'.") from None
@@ -100,10 +103,10 @@ def _postgresql(url: URL) -> tuple[Engine, str, str]:
     @event.listens_for(engine, "connect")
     def configure(connection: Any, record: Any) -> None:
         connection.execute(f"SET lock_timeout = '{LOCK_WAIT_SECONDS}s'")
+        connection.execute("SET default_transaction_isolation = 'read committed'")  # what our locks assume
         # Every other value of this setting waits for the local flush.
         if connection.execute("SHOW synchronous_commit").fetchone()[0] == "off":
             connection.execute("SET synchronous_commit = on")
         connection.commit()
 
-    isolation = "SET TRANSACTION ISOLATION LEVEL"
-    return engine, f"{isolation} REPEATABLE READ READ ONLY", f"{isolation} READ COMMITTED"
+    return engine, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY", ""

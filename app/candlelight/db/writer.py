@@ -9,6 +9,7 @@ from typing import Generic, TypeVar
 from sqlalchemy import Connection
 
 from candlelight.core.errors import Unavailable
+from candlelight.db.checkpoints import Checkpoints
 from candlelight.db.database import Database
 
 Request = TypeVar("Request")
@@ -28,7 +29,10 @@ class Writer(Generic[Request, Reply]):
         apply: Callable[[Connection, Sequence[Request]], Sequence[Reply | Exception]],
         limit: int = QUEUE_LIMIT,
     ) -> None:
-        self._db = db
+        # Connections of its own, so that busy dashboards cannot use them up. It saves the round trip
+        # that tests a connection: if that has broken, every client retries.
+        self._db = Database(db.url.render_as_string(hide_password=False), ping=False)
+        self._checkpoints = Checkpoints(self._db) if db.is_sqlite else None
         self._apply = apply
         self._limit = limit
         self._waiting: list[tuple[Request, asyncio.Future[Reply]]] = []
@@ -50,6 +54,9 @@ class Writer(Generic[Request, Reply]):
         if self._draining is not None:
             await self._draining
         self._thread.shutdown()
+        if self._checkpoints:
+            self._checkpoints.close()
+        self._db.close()
 
     async def _drain(self) -> None:
         loop = asyncio.get_running_loop()
@@ -68,7 +75,7 @@ class Writer(Generic[Request, Reply]):
     def _commit(self, requests: Sequence[Request]) -> Sequence[Reply | Exception]:
         try:
             with self._db.write() as connection:
-                return self._apply(connection, requests)
+                outcomes = self._apply(connection, requests)
         except Unavailable as error:
             log.warning("%d requests were told to try again. %s", len(requests), error)
             return [Unavailable("The answer could not be stored yet.") for _ in requests]
@@ -78,3 +85,6 @@ class Writer(Generic[Request, Reply]):
             # All was rolled back. Halving isolates the request at fault, so that only it fails.
             middle = len(requests) // 2
             return [*self._commit(requests[:middle]), *self._commit(requests[middle:])]
+        if self._checkpoints:
+            self._checkpoints.after_commit()
+        return outcomes
