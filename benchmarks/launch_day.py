@@ -64,14 +64,18 @@ def peer_day(name: str, url: str | None, database: list[int], seconds: float) ->
 def growth(name: str, url: str, database: list[int], folder: Path) -> None:
     with closing(open_database(url)) as db, candlelight(url, folder) as server:
 
-        def measure(label: str, skipped_trials: int = 0) -> None:
+        def once(skipped_trials: int) -> Measurement:
             participants = candlelight_participants(server, 100, draws_per_trial=200, skip=skipped_trials)
-            result = uvloop.run(drive(participants, 4, [server.process.pid, *database]))
-            row(f"{name}: {label}", result)
+            return uvloop.run(drive(participants, 3, [server.process.pid, *database]))
+
+        def measure(label: str, skipped_trials: int = 0) -> None:
+            three = sorted((once(skipped_trials) for _ in range(3)), key=lambda each: each.cpu_ms_per_draw)
+            spread = f"CPU from {three[0].cpu_ms_per_draw:.3f} to {three[2].cpu_ms_per_draw:.3f}"
+            row(f"{name}: {label}", three[1], spread)
 
         measure("empty database, first trial")
         measure("trials 199 and 200", skipped_trials=198)
-        large_study.build(db, 12_000)
+        large_study.build(db, 10_000)
         with db.read() as connection:
             stored = connection.scalar(select(func.count()).select_from(events))
         time.sleep(20)  # for the bulk load's own checkpoint
