@@ -73,10 +73,7 @@ def test_abandoned_places_come_free_and_completed_ones_do_not(db, minutes_later)
     assert ending(slow.finish()) == "done"
 
 
-def test_a_script_on_the_public_link_does_not_keep_places(db, minutes_later, monkeypatch):
-    monkeypatch.setattr(
-        assignment, "STRANGER_FASTEST_ACTION", timedelta(seconds=5)
-    )  # whatever the machine's speed
+def test_a_script_on_the_public_link_does_not_keep_places(db, minutes_later):
     open_study(db, "quota: 2\ntime_limit_minutes: 60")
     assert [ending(Tab(db).join().finish()) for _ in range(3)] == ["done"] * 3
     Tab(db).join()

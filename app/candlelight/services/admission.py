@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, insert, select, update
 
-from candlelight.core.errors import NotFound
+from candlelight.core.errors import NotFound, TooFrequent
 from candlelight.core.secrets import digest, new_secret
 from candlelight.db.database import insert_unless_present
 from candlelight.db.schema import now
@@ -75,13 +75,16 @@ def admit(connection: Connection, arrival: Arrival) -> Json | None:
     if door.status != "open":
         raise JoinRefused("not_open", f"This study is {door.status}.")
 
+    stranger = door.kind == "real" and link is None and identity is None and not arrival.vouched
+    if stranger and assignment.wasted_a_studyful(connection, door.design, arrival.neighbours):
+        raise TooFrequent("Too many runs from this network have been abandoned.")
+
     ending: Ending = "no_consent" if join.device_ok else "unsuitable_device"
     if join.consent and join.device_ok:
         place = assignment.assign(
             connection, door.design, door.study.id, door.version_id, door.kind, door.arm
         )
         if place is not None:
-            stranger = door.kind == "real" and link is None and identity is None and not arrival.vouched
             run_id = _start(connection, door, join, *place, stranger=stranger)
             _record_origin(connection, door, run_id, link, identity)
             return None

@@ -2,7 +2,7 @@
 
 import secrets
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import Connection, func, select
@@ -17,6 +17,8 @@ FOR_GOOD = datetime(9000, 1, 1, tzinfo=UTC)
 STRANGER_UNTOUCHED = timedelta(minutes=3)
 STRANGER_IDLE = timedelta(minutes=10)
 STRANGER_FASTEST_ACTION = timedelta(milliseconds=50)  # mean over a whole run, by the server's clock
+STRANGER_FASTEST_SHARE = 0.1  # of the study's stated duration
+LEAST_WASTE = 20  # runs
 
 
 def hold(
@@ -24,7 +26,8 @@ def hold(
 ) -> datetime:
     """Until when a run that was active `at` keeps its place. Losing it never stops the run."""
     if ending is not None:
-        scripted = stranger and at - started_at < actions * STRANGER_FASTEST_ACTION
+        least = timedelta(minutes=design.minutes * STRANGER_FASTEST_SHARE)
+        scripted = stranger and at - started_at < max(least, actions * STRANGER_FASTEST_ACTION)
         return FOR_GOOD if ending == "done" and not scripted else at
     deadline = started_at + timedelta(minutes=design.time_limit_minutes)
     if stranger:
@@ -41,6 +44,20 @@ def places(connection: Connection, study_id: int, kind: str = "real") -> Counter
         .group_by(runs.c.arm, runs.c.cell)
     )
     return Counter({(arm, cell): count for arm, cell, count in held})
+
+
+def wasted_a_studyful(connection: Connection, design: Design, references: Sequence[str]) -> bool:
+    """Whether as many of these runs have lost their place as the study has places. No lab does that."""
+    limited = design.quota or sum(arm.quota or 0 for arm in design.arms)
+    too_many = max(LEAST_WASTE, limited)
+    if not limited or len(references) < too_many:
+        return False
+    lapsed = select(func.count()).where(
+        runs.c.reference.in_(references),
+        runs.c.holds_until <= now(),
+        runs.c.ending.is_distinct_from("failed_quiz"),
+    )
+    return connection.execute(lapsed).scalar_one() >= too_many
 
 
 def assign(

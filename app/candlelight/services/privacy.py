@@ -32,7 +32,7 @@ class Identity(BaseModel):
 
 
 class PersonalData(BaseModel):
-    """Everything that is stored about one person, but for the secrets that run their session."""
+    """Everything that is stored about one person, but for the secrets that open their run."""
 
     study: str
     read_at: datetime

@@ -45,6 +45,7 @@ class Arrival:
     slug: str
     join: Join
     vouched: bool = False  # sent by an experimenter's own program
+    neighbours: tuple[str, ...] = ()  # references of this study's earlier runs from the same network address
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,7 @@
 """The study's page and the three calls that it makes. Plain Starlette routes: these are the hot path."""
 
+from collections import deque
+from functools import lru_cache
 from typing import TypeVar
 
 import orjson
@@ -42,11 +44,22 @@ def page(request: Request) -> Response:
 
 
 async def join(request: Request) -> Response:
-    message = await _read(request, protocol.Join)
-    invited = "link" in message.query or "pass" in message.query
-    if not invited and request.client and not _joins.hit(JOIN_RATE, request.client.host):
+    message, slug = await _read(request, protocol.Join), request.path_params["slug"]
+    if "link" in message.query or "pass" in message.query or request.client is None:
+        return await _answer(request, protocol.Arrival(slug, message))
+    if not _joins.hit(JOIN_RATE, request.client.host):
         raise TooFrequent("Too many people are starting from this network at once.")
-    return await _answer(request, protocol.Arrival(request.path_params["slug"], message))
+    started = _started_from(request.client.host, slug[:200])
+    reply = await request.app.state.writer.submit(protocol.Arrival(slug, message, neighbours=tuple(started)))
+    if reply.body["reference"]:
+        started.append(reply.body["reference"])
+    return _response(reply)
+
+
+@lru_cache(maxsize=10_000)
+def _started_from(address: str, slug: str) -> deque[str]:
+    """The references of the latest runs. In memory only, since no address may be stored."""
+    return deque(maxlen=5000)
 
 
 async def view(request: Request) -> Response:
@@ -66,7 +79,10 @@ async def _read(request: Request, model: type[Message]) -> Message:
 
 
 async def _answer(request: Request, message: protocol.Request) -> Response:
-    reply: protocol.Reply = await request.app.state.writer.submit(message)
+    return _response(await request.app.state.writer.submit(message))
+
+
+def _response(reply: protocol.Reply) -> Response:
     return Response(orjson.dumps(reply.body), reply.status, media_type="application/json")
 
 
