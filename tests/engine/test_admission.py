@@ -73,7 +73,9 @@ def test_abandoned_places_come_free_and_completed_ones_do_not(db, minutes_later)
     assert ending(slow.finish()) == "done"
 
 
-def test_a_script_on_the_public_link_does_not_keep_places(db, minutes_later):
+def test_a_script_on_the_public_link_does_not_keep_places(db, minutes_later, monkeypatch):
+    # So that these runs are too fast on any machine.
+    monkeypatch.setattr(assignment, "STRANGER_FASTEST_ACTION", timedelta(seconds=5))
     open_study(db, "quota: 2\ntime_limit_minutes: 60")
     assert [ending(Tab(db).join().finish()) for _ in range(3)] == ["done"] * 3
     Tab(db).join()

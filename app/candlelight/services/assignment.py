@@ -17,7 +17,6 @@ FOR_GOOD = datetime(9000, 1, 1, tzinfo=UTC)
 STRANGER_UNTOUCHED = timedelta(minutes=3)
 STRANGER_IDLE = timedelta(minutes=10)
 STRANGER_FASTEST_ACTION = timedelta(milliseconds=50)  # mean over a whole run, by the server's clock
-STRANGER_FASTEST_SHARE = 0.1  # of the study's stated duration
 LEAST_WASTE = 20  # runs
 
 
@@ -26,8 +25,10 @@ def hold(
 ) -> datetime:
     """Until when a run that was active `at` keeps its place. Losing it never stops the run."""
     if ending is not None:
-        least = timedelta(minutes=design.minutes * STRANGER_FASTEST_SHARE)
-        scripted = stranger and at - started_at < max(least, actions * STRANGER_FASTEST_ACTION)
+        # With no quota there is nothing to use up, and every run that is analysed should count for balance.
+        scripted = (
+            stranger and _limited_places(design) and at - started_at < actions * STRANGER_FASTEST_ACTION
+        )
         return FOR_GOOD if ending == "done" and not scripted else at
     deadline = started_at + timedelta(minutes=design.time_limit_minutes)
     if stranger:
@@ -48,7 +49,7 @@ def places(connection: Connection, study_id: int, kind: str = "real") -> Counter
 
 def wasted_a_studyful(connection: Connection, design: Design, references: Sequence[str]) -> bool:
     """Whether as many of these runs have lost their place as the study has places. No lab does that."""
-    limited = design.quota or sum(arm.quota or 0 for arm in design.arms)
+    limited = _limited_places(design)
     too_many = max(LEAST_WASTE, limited)
     if not limited or len(references) < too_many:
         return False
@@ -58,6 +59,10 @@ def wasted_a_studyful(connection: Connection, design: Design, references: Sequen
         runs.c.ending.is_distinct_from("failed_quiz"),
     )
     return connection.execute(lapsed).scalar_one() >= too_many
+
+
+def _limited_places(design: Design) -> int:
+    return design.quota or sum(arm.quota or 0 for arm in design.arms)
 
 
 def assign(
