@@ -18,10 +18,10 @@ from candlelight.cli.working import (
     Study,
     TableFile,
     deliver,
+    in_a_folder,
     pairs,
     progress_bar,
 )
-from candlelight.core.errors import InvalidInput
 
 
 def hierarchical(
@@ -39,7 +39,8 @@ def hierarchical(
     ] = None,
     column: Columns = None,
     trace: Annotated[
-        Path | None, typer.Option(help="Write every posterior draw as NetCDF, for ArviZ.")
+        Path | None,
+        typer.Option(help="Write every posterior draw as NetCDF, for ArviZ.", callback=in_a_folder),
     ] = None,
     out: Out = None,
     export: Export = None,
@@ -59,9 +60,6 @@ def hierarchical(
         "recency": recency,
     }
     settings = KIND.parse({name: value for name, value in given.items() if value} | pairs("--set", setting))
-    for path in (trace, out):
-        if path and not path.parent.is_dir():  # better said now than after minutes of sampling
-            raise InvalidInput(f"Cannot write {path}: there is no folder {path.parent}.")
     job = job_for(file, KIND.reads, draws=draws, columns=pairs("--column", column))
     with progress_bar() as progress, Pool() as pool:
         found = sample(settings, replace(job, progress=progress, executor=pool))

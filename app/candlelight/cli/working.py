@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from candlelight.reports.result import Result
 
 
-def _in_a_folder(path: Path | None) -> Path | None:
+def in_a_folder(path: Path | None) -> Path | None:
     """Checked first, so that a slip does not cost a long analysis."""
     if path and not path.parent.is_dir():
         raise InvalidInput(f"There is no folder {path.parent} to write {path.name} in.")
@@ -31,7 +31,7 @@ Columns = Annotated[
 ]
 Out = Annotated[
     Path | None,
-    typer.Option("--out", help="Write one self-contained HTML page.", dir_okay=False, callback=_in_a_folder),
+    typer.Option("--out", help="Write one self-contained HTML page.", dir_okay=False, callback=in_a_folder),
 ]
 Export = Annotated[
     Path | None,
