@@ -115,6 +115,17 @@ def test_blocks_are_added_moved_duplicated_and_removed_with_undo(start):
     ]
 
 
+def test_a_button_that_typing_has_overtaken_does_nothing_and_the_typing_stays(start):
+    tab = start("gap", "blocks[3]")
+    before = [block.type for block in tab.design.blocks]
+    tab.fill({"blocks[3].arms": ["description", "experience"]}).press("check")
+    # Back in one arm, the block is that arm's last, and has nowhere to move down to.
+    tab.fill({"blocks[3].arms": ["description"], "blocks[3].name": "mine"}).press("move/down:blocks[3]")
+    assert (tab.status, tab.save()) == (200, 303)
+    assert [block.type for block in tab.design.blocks] == before
+    assert tab.design.blocks[2].name == "mine"
+
+
 def test_an_arm_goes_with_its_own_blocks_and_a_taken_name_is_refused_as_typed(start):
     tab = start("gap", "arms").fill({"arms[1].name": "Experience", "arms[1].weight": "3"})
     assert tab.save() == 422

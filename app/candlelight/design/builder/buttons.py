@@ -10,7 +10,7 @@ from candlelight.core.wording import count
 from candlelight.design import editing
 from candlelight.design.builder import fields, panels, problem_table
 from candlelight.design.builder.fields import RefusedEntry, Sent, typed
-from candlelight.design.builder.parts import MISFIT, FormPart, block_kinds, build
+from candlelight.design.builder.parts import FormPart, block_kinds, build
 from candlelight.design.document import Place, YamlDocument, place_name
 from candlelight.design.editing import Plain
 from candlelight.design.problems import ProblemSet
@@ -25,17 +25,22 @@ class Pressed:
     done: str = ""  # a sentence, where the edit took something away and can be undone
 
 
-def press(source: str, button: str, sent: Sent, files: Mapping[str, bytes]) -> Pressed:
-    """Carries out `button`, which reads `VERB:KEY` or `VERB/CHOICE:KEY`. `sent` has the form's fields."""
+def press(source: str, button: str, sent: Sent, files: Mapping[str, bytes]) -> Pressed | None:
+    """Carries out `button`, which reads `VERB:KEY` or `VERB/CHOICE:KEY`. `sent` has the form's fields.
+
+    The page's buttons were drawn before those fields were typed. One that no longer applies does nothing.
+    """
     action, _, key = button.partition(":")
     verb, _, choice = action.partition("/")
     form = build(source, list(files))
     part = form.find(key)
     if part is None or not part.place or verb not in _VERBS:
-        raise InvalidInput(MISFIT)
+        return None
     source = fields.as_lists(source, part)
     if part.place[0] == "blocks" and len(part.place) <= 2:
         source = _with_donors_named(source, form)
+    if verb in ("source", "paste", "guide") and part.control != "problem set":
+        return None
     return _VERBS[verb](_Press(source, form, part, choice, sent, files))
 
 
@@ -72,7 +77,7 @@ class _Press:
     sent: Sent
     files: Mapping[str, bytes]
 
-    def add(self) -> Pressed:
+    def add(self) -> Pressed | None:
         part, source = self.part, self.source
         if part.place == ("blocks",):
             return self._add_block()
@@ -87,13 +92,13 @@ class _Press:
             fields.require_new_name(part, name := typed(self.sent, f"new:{part.key}"), f"new:{part.key}")
             place, value = (*part.place, name), {"list": [{}]} if part.place == ("problems",) else ""
         else:
-            raise InvalidInput(MISFIT)
+            return None
         return Pressed(_started(editing.put(source, place, value), place), place)
 
-    def remove(self) -> Pressed:
+    def remove(self) -> Pressed | None:
         part, source, holder = self.part, self.source, self.part.parent
         if not (part.removable and holder):
-            raise InvalidInput(MISFIT)
+            return None
         done = f"Removed: {panels.whereabouts(part)}."
         if holder.place == ("arms",) and len(holder.parts) == 1:
             source = fields.with_references(source, self.form, "arm", {part["name"].shown[0]: None})
@@ -113,16 +118,16 @@ class _Press:
             focus = ("title",)
         return Pressed(fields.with_parts_listed(source, self.form), focus, done)
 
-    def move(self) -> Pressed:
+    def move(self) -> Pressed | None:
         target = neighbour(self.form, self.part, -1 if self.choice == "up" else 1)
         if target is None:
-            raise InvalidInput(MISFIT)
+            return None
         return Pressed(editing.move(self.source, self.part.place, target), (*self.part.place[:-1], target))
 
-    def duplicate(self) -> Pressed:
+    def duplicate(self) -> Pressed | None:
         part, holder = self.part, self.part.parent
         if holder is None or holder.control != "list":
-            raise InvalidInput(MISFIT)
+            return None
         value = dict(part.value)
         for inner in part.parts:
             if inner.value and (inner.name == "name" or "numbered" in inner.hints):
@@ -133,11 +138,11 @@ class _Press:
         source = editing.move(editing.put(self.source, end, value), end, int(part.name) + 1)
         return Pressed(_started(source, place), place)
 
-    def choose_source(self) -> Pressed:
+    def choose_source(self) -> Pressed | None:
         """The new source replaces the old one. A table starts with the problems that the set had."""
-        part = self._problem_set()
+        part = self.part
         if self.choice not in SOURCES:
-            raise InvalidInput(MISFIT)
+            return None
         if self.choice == problem_source(part):
             return Pressed(self.source, part.place)
         start: dict[str, Plain | None] = {
@@ -150,7 +155,7 @@ class _Press:
         return Pressed(source, part.place, f"The set now comes from {part[self.choice].label.lower()}.")
 
     def paste(self) -> Pressed:
-        part, key = self._problem_set(), f"paste:{self.part.key}"
+        part, key = self.part, f"paste:{self.part.key}"
         try:
             problems = problem_table.read_pasted(self.sent.get(key, [""])[-1].replace("\0", ""))
         except InvalidInput as error:
@@ -161,20 +166,15 @@ class _Press:
 
     def guide(self) -> Pressed:
         """The guided upload starts from a saved draft, so a set that is still empty gets a stand-in."""
-        part = self._problem_set()
+        part = self.part
         saved = editing.value_at(YamlDocument(typed(self.sent, "base")).data, part.place)
         return Pressed(
             editing.put(self.source, part.place, part.value or saved or {"classic": "true"}), part.place
         )
 
-    def _problem_set(self) -> FormPart:
-        if self.part.control != "problem set":
-            raise InvalidInput(MISFIT)
-        return self.part
-
-    def _add_block(self) -> Pressed:
+    def _add_block(self) -> Pressed | None:
         if self.choice not in block_kinds():
-            raise InvalidInput(MISFIT)
+            return None
         arm, after = typed(self.sent, "new:arm"), self.form.find(typed(self.sent, "new:after"))
         end = index = len(self.part.parts)
         if after is not None and after.parent is self.part:
@@ -193,7 +193,7 @@ class _Press:
         return source, len(own)
 
 
-_VERBS: dict[str, Callable[[_Press], Pressed]] = {
+_VERBS: dict[str, Callable[[_Press], Pressed | None]] = {
     "add": _Press.add,
     "remove": _Press.remove,
     "move": _Press.move,

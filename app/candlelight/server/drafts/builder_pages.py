@@ -119,8 +119,7 @@ def _edited(
     source, at = fields.with_fields(copy.source, sent, list(files)), copy.at
     if source != copy.source:
         copy = replace(copy, undo="", done="")  # undoing would take the typing with it
-    if ":" in button:
-        pressed = buttons.press(source, button, sent, files)
+    if ":" in button and (pressed := buttons.press(source, button, sent, files)):
         copy = replace(copy, undo=source if pressed.done else "", done=pressed.done, screen=0)
         source, at = pressed.source, build(pressed.source).nearest(pressed.focus).key
     elif button == "restore":
