@@ -90,10 +90,9 @@ def test_an_arm_with_nothing_to_play_out_is_named():
     assert budget(study).bonus.smallest == 0
 
 
-def test_a_file_without_a_rate_pays_one_to_one_and_says_so():
+def test_a_file_without_a_rate_loads_as_it_was_frozen():
     study = playing.study(SURE + READ + "unit: points\npayment: {currency: GBP, bonus: {}}")
     assert budget(study).bonus.largest == 2000
-    assert "pays £1.00" in bonus_warnings(study)[0]
     assert study.model_dump(mode="json")["payment"]["bonus"]["rate"] == "1"
 
 

@@ -36,10 +36,11 @@ def new(template: Annotated[str | None, typer.Argument(help="Leave it out to lis
 def check(file: Path, as_json: AsJson = False) -> None:
     """Validate a study file, show its cells and its budget, and warn of what it cannot identify."""
     from candlelight.design import load_file
-    from candlelight.design.budget import bonus_warnings, budget
+    from candlelight.design.budget import bonus_warnings, budget, require_rate
     from candlelight.rehearsal import identification
 
     design = load_file(file)
+    require_rate(design)
     cost, warnings = budget(design), [*bonus_warnings(design), *identification.warnings(design)]
     total = sum(arm.weight for arm in design.arms)
     cells = [(cell.name, cell.weight / total, len(design.plan(cell, ""))) for cell in design.cells()]

@@ -3,10 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import ROUND_CEILING, Decimal
+from functools import lru_cache
 from random import Random
+from statistics import mean
+from typing import NamedTuple
 
 from pydantic import BaseModel, Field
 
+from candlelight.core.errors import InvalidInput
 from candlelight.core.wording import count, listing
 from candlelight.design.payment import Bonus, format_money, minor_units, money, round_money
 from candlelight.design.study import Cell, Design
@@ -78,19 +82,30 @@ def arms_without_payoff(design: Design) -> list[str]:
     ]
 
 
+def require_rate(design: Design) -> None:
+    """Refuses a bonus with no rate, which would pay a whole pound or dollar for each point.
+
+    A design that was frozen without one goes on paying that, and a file without one loads, to be mended.
+    """
+    if lacks_rate(design):
+        raise InvalidInput(
+            "The bonus has no rate, so the study cannot be opened. Under the payment's bonus, set the 'rate' "
+            "to the money that one unit of outcome is worth: 0.01 makes a point worth a penny or a cent."
+        )
+
+
+def lacks_rate(design: Design) -> bool:
+    """Whether the study file of `design` has a bonus, and does not give its rate."""
+    return bool(
+        design.payment and design.payment.bonus and "rate" not in design.payment.bonus.model_fields_set
+    )
+
+
 def bonus_warnings(design: Design) -> list[str]:
     """Sentences on a bonus that may not be what was meant."""
-    payment, found = design.payment, []
-    if payment is None or payment.bonus is None:
-        return []
-    if not payment.bonus.rate_is_chosen and design.currency != payment.currency:
-        found.append(
-            f"The bonus has no rate, so each unit of outcome pays "
-            f"{format_money(Decimal(1), payment.currency)}. Set the rate that you mean."
-        )
-    if arms := arms_without_payoff(design):
-        found.append(f"People in {listing(arms)} get no bonus, since nothing that they do can be played out.")
-    return found
+    if design.payment and design.payment.bonus and (arms := arms_without_payoff(design)):
+        return [f"People in {listing(arms)} get no bonus, since nothing that they do can be played out."]
+    return []
 
 
 def prolific_warnings(design: Design) -> list[str]:
@@ -118,46 +133,62 @@ def _cells(design: Design) -> dict[str, Cell]:
     return {cell.arm: cell for cell in design.cells()}
 
 
+class _Winnings(NamedTuple):
+    """What the picked steps of one arm come to after their cost, in the unit of the outcomes."""
+
+    least: Decimal
+    most: Decimal
+    simulated: list[Decimal]
+
+
 def _bonus_range(design: Design, rule: Bonus, currency: str) -> BonusRange:
-    cells = _cells(design)
-    by_arm = [_arm_bonus(design, cells[arm.name], rule, currency) for arm in design.arms]
+    def paid(winnings: Decimal) -> Decimal:
+        return rule.calculate([winnings], Decimal(0), currency).amount
+
+    by_arm = [
+        (paid(own.least), mean(map(paid, own.simulated)), paid(own.most)) if own else (Decimal(0),) * 3
+        for own in _winnings(design.model_dump_json(exclude={"payment"}), rule.trials)
+    ]
     smallest, means, largest = zip(*by_arm, strict=True)
     capped = all(arm.quota for arm in design.arms) and design.quota is None
     sizes = [Decimal(arm.quota if capped and arm.quota else arm.weight) for arm in design.arms]
-    mean = sum((size * each for size, each in zip(sizes, means, strict=True)), Decimal(0)) / sum(sizes)
+    overall = sum((size * each for size, each in zip(sizes, means, strict=True)), Decimal(0)) / sum(sizes)
     return BonusRange(
         smallest=minor_units(min(smallest), currency),
-        mean=minor_units(round_money(mean, currency), currency),
+        mean=minor_units(round_money(overall, currency), currency),
         largest=minor_units(max(largest), currency),
     )
 
 
-def _arm_bonus(design: Design, cell: Cell, rule: Bonus, currency: str) -> tuple[Decimal, Decimal, Decimal]:
-    """The smallest, mean and largest bonus in the cell's arm."""
+@lru_cache(maxsize=4)
+def _winnings(unpaid_design: str, trials: int) -> list[_Winnings | None]:
+    """By arm. Simulating takes seconds, and the builder asks anew for each amount that is typed."""
+    design = Design.model_validate_json(unpaid_design)
+    cells = _cells(design)
+    return [_arm_winnings(design, cells[arm.name], trials) for arm in design.arms]
+
+
+def _arm_winnings(design: Design, cell: Cell, trials: int) -> _Winnings | None:
     stages = [step.stage for step in design.steps(cell, "") if step.payoff_range()]
     if not stages:
-        return Decimal(0), Decimal(0), Decimal(0)
+        return None
     pools: defaultdict[str, list[Step]] = defaultdict(list)
     for step in design.steps(cell, "", exhaustive=True):
         if step.payoff_range():
             pools[step.stage].append(step)
-    trials = min(rule.trials, len(stages))
+    trials = min(trials, len(stages))
     lows: list[Decimal] = []
     highs: list[Decimal] = []
     for stage, given in Counter(stages).items():
         ranges = list(filter(None, (step.payoff_range() for step in pools[stage])))
         lows += sorted(low for low, _ in ranges)[:given]
         highs += sorted(high for _, high in ranges)[-given:]
-    smallest, largest = (
-        rule.calculate(extremes, Decimal(0), currency).amount
-        for extremes in (sorted(lows)[:trials], sorted(highs)[-trials:])
-    )
-    bonuses = list(_simulated_bonuses(design, stages, pools, rule, currency))
-    return smallest, sum(bonuses, Decimal(0)) / len(bonuses), largest
+    least, most = sum(sorted(lows)[:trials], Decimal(0)), sum(sorted(highs)[-trials:], Decimal(0))
+    return _Winnings(least, most, list(_simulated_winnings(design, stages, pools, trials)))
 
 
-def _simulated_bonuses(
-    design: Design, stages: Sequence[str], pools: dict[str, list[Step]], rule: Bonus, currency: str
+def _simulated_winnings(
+    design: Design, stages: Sequence[str], pools: dict[str, list[Step]], trials: int
 ) -> Iterator[Decimal]:
     """Each person plays only the steps that are picked, and those are paid out several times over."""
     from candlelight.simulation.crowd import Person  # reading a study file does not need NumPy
@@ -165,15 +196,14 @@ def _simulated_bonuses(
     chance, actions = Random(0), 0
     for number in range(_PEOPLE):
         person = Person(design.people, number)
-        picked = Counter(chance.sample(stages, min(rule.trials, len(stages))))
+        picked = Counter(chance.sample(stages, trials))
         steps = [step for stage, size in picked.items() for step in chance.sample(pools[stage], size)]
         played = [
             (step, step.simulated_events(person, f"{number}/{place}")) for place, step in enumerate(steps)
         ]
         for _ in range(_PAYOFFS_PER_PERSON):
-            payoffs = [step.payoff(events, chance) for step, events in played]
-            cost = sum((payoff.cost for payoff in payoffs), Decimal(0))
-            yield rule.calculate([payoff.outcome for payoff in payoffs], cost, currency).amount
+            payoffs = (step.payoff(events, chance) for step, events in played)
+            yield sum((Decimal(str(payoff.outcome)) - payoff.cost for payoff in payoffs), Decimal(0))
         actions += sum(len(events) for _, events in played)
         if actions > _ACTIONS:
             return

@@ -60,9 +60,9 @@ class Bonus(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", json_schema_extra={"required": ["rate"]})
 
     trials: Annotated[int, label("How many choices are played out?")] = Field(
-        1, ge=1, le=1000, description="How many of a person's analysed choices are played out."
+        1, ge=1, le=1000, description="They are picked at random, and never among practice or checks."
     )
-    # The schema and the editors require it. Study files that were written without one go on paying at 1.
+    # No new version is opened without it. A file that lacks it still loads, so that it can be mended.
     rate: Annotated[Decimal, label("What is one unit of outcome worth?")] = Field(
         default_factory=lambda: Decimal(1),
         gt=0,
@@ -72,9 +72,11 @@ class Bonus(BaseModel):
     endowment: Annotated[Money, label("Starting money")] = Field(
         Decimal(0), description="Money to start with, from which losses are taken."
     )
-    floor: Annotated[Money, label("Smallest bonus")] = Field(Decimal(0), description="The smallest bonus.")
+    floor: Annotated[Money, label("Smallest bonus")] = Field(
+        Decimal(0), description="Someone who loses more still gets this much."
+    )
     cap: Annotated[Money | None, label("Largest bonus", empty="No limit")] = Field(
-        None, description="The largest bonus."
+        None, description="Nobody gets more, whatever they win."
     )
 
     @model_validator(mode="after")
@@ -82,11 +84,6 @@ class Bonus(BaseModel):
         if self.cap is not None and self.cap < self.floor:
             raise ValueError(f"'cap', {self.cap}, is below 'floor', {self.floor}")
         return self
-
-    @property
-    def rate_is_chosen(self) -> bool:
-        """Whether the study file gives the rate."""
-        return "rate" in self.model_fields_set
 
     def calculate(
         self, outcomes: Sequence[float | Decimal], sampling_cost: Decimal, currency: str

@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import delete, update
 
 from candlelight import design
-from candlelight.core.errors import Forbidden
+from candlelight.core.errors import Forbidden, InvalidInput
 from candlelight.files.choices import read_choices
 from candlelight.server.accounts import service as accounts
 from candlelight.server.actors import OPERATOR
@@ -95,7 +95,7 @@ def test_gambles_of_one_name_from_two_versions_are_analysed_apart(shared_db, tmp
     assert sorted(read_choices(tmp_path / "choices.csv").problem.names) == ["=p2", "p1 (1)", "p1 (2)"]
 
 
-def test_an_edit_must_choose_the_rate_but_a_file_that_has_none_goes_on(db):
+def test_no_version_is_opened_without_a_rate_but_one_that_was_frozen_goes_on(db, monkeypatch):
     args = db, OPERATOR, "sheets"
     without = SOURCE + "payment: {currency: GBP, bonus: {trials: 1}}\n"
     studies.create(db, OPERATOR, SOURCE, FILES)
@@ -103,10 +103,18 @@ def test_an_edit_must_choose_the_rate_but_a_file_that_has_none_goes_on(db):
         drafts.save(*args, without, base=SOURCE)
     with pytest.raises(design.StudyFileError, match="choose the 'rate'"):
         drafts.amend(*args, [(("payment", "currency"), "GBP"), (("payment", "bonus"), {})])
-    studies.open_source(db, OPERATOR, without, FILES, replace_draft=True)
+    with pytest.raises(InvalidInput, match="has no rate"):
+        studies.open_source(db, OPERATOR, without, FILES, replace_draft=True)
+    with monkeypatch.context() as first_release:
+        first_release.setattr(studies, "require_rate", lambda loaded: None)
+        studies.open_source(db, OPERATOR, without, FILES, replace_draft=True)
+    assert studies.open_source(db, OPERATOR, without, FILES).version == 1
+    assert drafts.stored(*args).current.design["payment"]["bonus"]["rate"] == "1"
     drafts.amend(*args, [(("title",), "Renamed")])
-    assert drafts.stored(*args).load().payment.bonus.rate == 1
-    assert "has no rate" in drafts.warnings(*args)[0]
+    with pytest.raises(InvalidInput, match="has no rate"):
+        studies.open_draft(*args)
+    drafts.amend(*args, [(("payment", "bonus", "rate"), "1")])
+    assert studies.open_draft(*args).version == 2
 
 
 def test_a_stored_bonus_with_nothing_to_play_out_can_be_mended_but_not_opened(db):

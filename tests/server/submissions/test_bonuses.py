@@ -3,6 +3,7 @@
 import random
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from datetime import timedelta
 
 import httpx
 import pytest
@@ -11,18 +12,22 @@ from sqlalchemy import update
 from candlelight.core.errors import Conflict
 from candlelight.server.actors import OPERATOR
 from candlelight.server.db.schema import now
+from candlelight.server.drafts import service as drafts
 from candlelight.server.payments import batches, tables
 from candlelight.server.payments import service as payments
+from candlelight.server.platforms.channels import Recruiting
 from candlelight.server.privacy import service as privacy
+from candlelight.server.recruiting import service as recruiting
 from candlelight.server.studies import service as studies
 from candlelight.server.studies import team
-from candlelight.server.submissions import approvals, bonuses, connection, reading
+from candlelight.server.submissions import approvals, bonuses, connection, reading, review
 from support.dashboard import Experimenter
 from support.prolific import STUDY, TOKEN, with_fees
-from support.runs import Tab, write
+from support.runs import Arrival, Join, Tab, write
 from support.server import Server, wait_until
 
 SMALL = (OPERATOR, "small")
+FIXED_BONUS = "payment: {currency: GBP, bonus: {rate: 1, floor: 0.5, cap: 0.5}}"
 
 
 def prepare(db):
@@ -43,14 +48,14 @@ def owed(db, tab):
     )
 
 
-def half_an_hour_passes(db):
-    write(db, update(tables.batches).filter_by(state="sent").values(sent_at=now() - reading.PATIENCE))
+def a_day_passes(db):
+    write(db, update(tables.batches).filter_by(state="sent").values(sent_at=now() - bonuses.RELEASE_AFTER))
 
 
 def pay_what_is_left(db, prolific):
     """What the pages tell a researcher to do, once Prolific has had its time."""
     prolific.catch_up()
-    half_an_hour_passes(db)
+    a_day_passes(db)
     reading.read_now(db, *SMALL)
     for batch in batches.listed(db, *SMALL).made:
         if batch.state == "sent":
@@ -175,6 +180,62 @@ def test_a_batch_on_its_way_holds_off_pasting_and_unlinking(on_sqlite):
     assert privacy.unlink(db, *SMALL).recruiter_ids == 1
 
 
+def test_a_released_bonus_that_prolific_pays_after_all_is_settled_or_shown(field, db, prolific):
+    people = [field.open().finish(), field.finish()]
+    first = pay(db, prepare(db))
+    early, late = prolific.pending
+    prolific.pending.clear()
+    write(db, update(tables.batches).values(sent_at=now() - timedelta(hours=23)))
+    with pytest.raises(Conflict, match="may still pay"):
+        bonuses.release_unpaid(db, *SMALL, first.id)
+    a_day_passes(db)
+    bonuses.release_unpaid(db, *SMALL, first.id)
+
+    early()
+    second = pay(db, prepare(db))
+    assert [line.reference for line in second.lines] == [people[1].reference]
+    settled = batches.contents(db, *SMALL, first.id)
+    assert (settled.state, settled.amount) == ("paid", owed(db, people[0]))
+    prolific.catch_up()
+    reading.read_now(db, *SMALL)
+    assert_paid_once(db, people)
+    assert not review.review(db, *SMALL).paid_twice
+
+    late()
+    reading.read_now(db, *SMALL)
+    [double] = review.review(db, *SMALL).paid_twice
+    assert (double.reference, double.amount) == (people[1].reference, second.amount)
+
+
+def test_studies_that_share_a_prolific_study_do_not_confirm_each_others_bonuses(field, db, prolific):
+    tab, other = field.open(FIXED_BONUS).finish(), (OPERATOR, "other")
+    source = drafts.stored(db, *SMALL).source.replace("slug: small", "slug: other")
+    studies.open_source(db, OPERATOR, source, {})
+    recruiting.configure(db, *other, Recruiting(channel="prolific"))
+    connection.connect(db, *other, connection.NewConnection(token=TOKEN, prolific_studies=[STUDY]))
+    again = Tab(db)
+    again.send(Arrival("other", Join(key=again.key, page=again.page, consent=True, query=tab.link), False))
+    again.finish()
+
+    prolific.trouble["pay"] = ["dropped"]
+    lost = pay(db, prepare(db))
+    with pytest.raises(Conflict, match="earlier batch"):
+        bonuses.prepare(db, *other, None, None)
+    with pytest.raises(Conflict, match=f"are in {lost.name}"):
+        batches.create(db, *other, "prolific")
+    a_day_passes(db)
+    bonuses.release_unpaid(db, *SMALL, lost.id)
+    theirs = bonuses.prepare(db, *other, None, None)
+    bonuses.pay(db, *other, theirs.id, theirs.total)
+    prolific.catch_up()
+    for study in (SMALL, other, SMALL):
+        reading.read_now(db, *study)
+        assert state(db, lost) == "withdrawn"
+    pay_what_is_left(db, prolific)
+    assert tab.there["bonus_payments"] == [50, 50]
+    assert not review.review(db, *SMALL).paid_twice
+
+
 def test_any_sequence_of_mishaps_ends_with_everyone_paid_once(on_sqlite, scale):
     field, db, prolific, chance = on_sqlite.open(), on_sqlite.db, on_sqlite.prolific, random.Random(17)
     people = [field.finish()]
@@ -189,7 +250,7 @@ def test_any_sequence_of_mishaps_ends_with_everyone_paid_once(on_sqlite, scale):
 
     def give_up():
         prolific.catch_up(chance.randrange(3))  # the rest are never paid
-        half_an_hour_passes(db)
+        a_day_passes(db)
         for batch in batches.listed(db, *SMALL).made:
             if batch.state == "sent":
                 bonuses.release_unpaid(db, *SMALL, batch.id)

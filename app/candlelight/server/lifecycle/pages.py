@@ -5,7 +5,7 @@ from typing import Annotated
 from babel import Locale
 from fastapi import Form, Request, Response
 
-from candlelight.design.budget import budget
+from candlelight.design.budget import budget, lacks_rate
 from candlelight.design.builder import panels
 from candlelight.design.builder.changes import between_versions
 from candlelight.design.builder.oversights import oversights
@@ -36,6 +36,7 @@ def review(request: Request, db: Db, actor: SignedIn, base_url: BaseUrl, slug: s
         "open.html",
         design=loaded,
         budget=budget(loaded),
+        lacks_rate=lacks_rate(loaded),
         money=money,
         language=Locale.parse(loaded.wording.units.locale).english_name,
         fingerprint=studies.fingerprint(draft.source, draft.files),

@@ -27,6 +27,7 @@ from candlelight.server.payments.dues import (
     Route,
     ScreenOuts,
 )
+from candlelight.server.payments.prolific_lines import prolific_lines
 from candlelight.server.payments.service import STATE
 from candlelight.server.payments.tables import batches, ledger
 from candlelight.server.platforms.channels import RECRUITERS
@@ -169,8 +170,9 @@ def create(db: Database, actor: Actor, slug: str, route: Route, **narrowing: str
         study = require(connection, actor, slug, "editor", lock=True)
         group, owed = group_due(connection, study.id, selection)
         # In Prolific's records, a pasted bonus could pass for one that was sent and never paid.
-        theirs = on_their_way(study.id).join(ledger).where(ledger.c.run_id.in_(owed[:PEOPLE_PER_BATCH]))
-        if group.route == "prolific" and (sent := connection.scalar(theirs)):
+        people = set(owed[:PEOPLE_PER_BATCH] if group.route == "prolific" else ())
+        lines = prolific_lines(connection, study.id)
+        if sent := next((x.batch_id for x in lines if x.state == "sent" and x.run_id in people), None):
             raise Conflict(
                 f"Some of these people are in Prolific batch {sent}, which was sent but is not yet marked as "
                 "paid. Make their next batch once that one is settled."

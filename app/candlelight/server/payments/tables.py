@@ -2,7 +2,7 @@
 
 from sqlalchemy import BigInteger, Boolean, Column, Text
 
-from candlelight.server.db.schema import UtcDateTime, belongs_to, mentions, now, numbered, required
+from candlelight.server.db.schema import Id, UtcDateTime, belongs_to, mentions, now, numbered, required
 
 batches = numbered(
     "batches",
@@ -37,5 +37,6 @@ ledger = numbered(
     required("note", Text, default=""),
     Column("key", Text),  # of an adjustment, so that sending it twice adds it once
     mentions("batches", "batch_id", index=True),
+    Column("released_from", Id),  # the last batch that was sent with it, and that Prolific seemed not to pay
     required("created_at", UtcDateTime, default=now),
 )

@@ -11,6 +11,7 @@ from sqlalchemy import Connection, Row, delete, insert, select, update
 from candlelight import design
 from candlelight.core.errors import Conflict, Forbidden, NotFound
 from candlelight.core.secrets import digest
+from candlelight.design.budget import require_rate
 from candlelight.design.versions import Snapshot
 from candlelight.files.recipes.loading import read_with
 from candlelight.server.accounts import audit
@@ -234,6 +235,7 @@ def _add(connection: Connection, actor: Actor, loaded: design.Design, source: st
 def _open(connection: Connection, actor: Actor, study: Row[Any], source: str, loaded: design.Design) -> None:
     number, follows_id = study.version, series.earlier_for(connection, actor, study, loaded)
     if not is_frozen_as(current_version(connection, study), source, loaded):
+        require_rate(loaded)
         number, frozen = (number or 0) + 1, loaded.model_dump(mode="json")
         added = insert(versions).values(study_id=study.id, number=number, source=source, design=frozen)
         version_id = connection.execute(added.returning(versions.c.id)).scalar_one()

@@ -6,7 +6,7 @@ which is never repeated. Only Prolific's records, or the researcher, then say th
 
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, Connection, func, select, update
+from sqlalchemy import Connection, select, update
 
 from candlelight.core.errors import Conflict
 from candlelight.core.wording import count, listing
@@ -18,7 +18,7 @@ from candlelight.server.db.schema import now
 from candlelight.server.payments import batches as batching
 from candlelight.server.payments import dues
 from candlelight.server.payments.batches import Contents, Made
-from candlelight.server.payments.service import STATE
+from candlelight.server.payments.prolific_lines import prolific_lines
 from candlelight.server.payments.tables import batches, ledger
 from candlelight.server.runs.tables import runs
 from candlelight.server.studies.access import require
@@ -27,9 +27,13 @@ from candlelight.server.submissions import evidence, reading
 from candlelight.server.submissions.prolific import TIMEOUT_SECONDS, NoAnswer, Refused
 from candlelight.server.submissions.tables import submissions
 
+# Prolific says that it pays "in the following minutes", but sets no limit and cannot be told to stop.
+RELEASE_AFTER = timedelta(hours=24)
 _IN_FLIGHT = timedelta(seconds=3 * TIMEOUT_SECONDS)
 _UNKNOWN = "Prolific has no submission by {} in the connected studies."
-_WAITING = "An earlier batch for {} is not yet marked as paid."
+_WAITING = (
+    "An earlier batch for {} is not yet marked as paid, here or in a study that shares the Prolific study."
+)
 _PAID_BEFORE = (
     "Prolific shows a bonus for {} that is not recorded here, so this one may have been paid already."
 )
@@ -138,8 +142,8 @@ def release_unpaid(db: Database, actor: Actor, slug: str, batch_id: int) -> Cont
         batch = batching.contents_of(connection, study_id, batch_id)
         if batch.state != "sent" or batch.sent_at is None:
             raise Conflict(f"{batch.name} is {batch.state}, so nothing was changed.")
-        if now() - batch.sent_at < reading.PATIENCE:
-            raise Conflict("Prolific may still pay this batch. Wait until 30 minutes after it was sent.")
+        if now() - batch.sent_at < RELEASE_AFTER:
+            raise Conflict("Prolific may still pay this batch. Wait until 24 hours after it was sent.")
         if batch.prolific_study not in getattr(
             connections.stored(connection, study_id), "prolific_studies", ()
         ):
@@ -150,17 +154,15 @@ def release_unpaid(db: Database, actor: Actor, slug: str, batch_id: int) -> Cont
         if arrived.keys() - evidence.unaccounted(connection, study_id).keys():
             raise Conflict("Prolific's records do not cover everyone in this batch, so nothing was changed.")
         unpaid = [run_id for run_id, shown in arrived.items() if not shown]
-        theirs: ColumnElement[bool] = (ledger.c.batch_id == batch_id) & ledger.c.run_id.in_(unpaid)
-        ending: dict[str, object] = {"state": "withdrawn", "marked_at": now(), "marked_by": actor.email}
+        theirs = update(ledger).filter_by(batch_id=batch_id).values(batch_id=None, released_from=batch_id)
         if any(arrived.values()):
-            rest = select(func.sum(ledger.c.amount)).where(
-                ledger.c.batch_id == batch_id, ~theirs | ledger.c.run_id.is_(None)
-            )
-            ending |= {"state": "paid", "amount": connection.scalar(rest), "total": None}
+            connection.execute(theirs.where(ledger.c.run_id.in_(unpaid)))
+            evidence.mark_paid(connection, actor, batch_id, total=None)
         else:
-            theirs = ledger.c.batch_id == batch_id
-        connection.execute(update(ledger).where(theirs).values(batch_id=None))
-        connection.execute(update(batches).filter_by(id=batch_id).values(ending))
+            connection.execute(theirs)
+            withdrawn = {"state": "withdrawn", "marked_at": now(), "marked_by": actor.email}
+            connection.execute(update(batches).filter_by(id=batch_id).values(withdrawn))
+        reading.read_soon(connection, study_id)
         detail = f"Batch {batch_id}: {count(len(unpaid), 'person', 'people')}"
         audit.record(connection, actor, "Made bonuses that Prolific did not pay due again", study_id, detail)
         return batching.contents_of(connection, study_id, batch_id)
@@ -169,8 +171,8 @@ def release_unpaid(db: Database, actor: Actor, slug: str, batch_id: int) -> Cont
 def _doubts(connection: Connection, study_id: int, people: list[int], own_batch: int = 0) -> dict[int, str]:
     """Why each of `people` must not be paid through the API, for those who must not."""
     extra = evidence.unaccounted(connection, study_id)
-    unsettled = select(ledger.c.run_id).filter_by(study_id=study_id).where(STATE == "batched")
-    waiting = set(connection.scalars(unsettled.where(ledger.c.batch_id != own_batch)))
+    lines = prolific_lines(connection, study_id)
+    waiting = {line.run_id for line in lines if line.state != "paid" and line.batch_id != own_batch}
     causes = {
         run_id: _UNKNOWN if run_id not in extra else _WAITING if run_id in waiting else _PAID_BEFORE
         for run_id in people

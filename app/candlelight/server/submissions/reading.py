@@ -12,7 +12,7 @@ from candlelight.core.errors import Conflict, Unavailable
 from candlelight.server.actors import Actor
 from candlelight.server.db.database import Database
 from candlelight.server.db.schema import now
-from candlelight.server.payments.tables import batches
+from candlelight.server.payments.tables import batches, ledger
 from candlelight.server.studies.access import require
 from candlelight.server.studies.tables import studies
 from candlelight.server.submissions import connection as connections
@@ -23,7 +23,7 @@ POLL_SECONDS = 1
 OFTEN, SELDOM = timedelta(minutes=1), timedelta(hours=1)
 AWAITING_EFFECT = timedelta(seconds=10)
 LEASE = timedelta(minutes=2)
-# Prolific takes some minutes to pay. Only after this long is a missing payment taken to have failed.
+# Prolific takes some minutes to pay or approve. After this long a missing approval is taken to have failed.
 PATIENCE = timedelta(minutes=30)
 _FRESH = timedelta(seconds=10)
 
@@ -47,8 +47,8 @@ def read(db: Database, study_id: int) -> None:
             records.record(connection, study_id, found)
             records.keep_only_statuses(connection, study_id, but_for=row.prolific_studies)
             evidence.confirm_batches(connection, study_id)
-            wait = AWAITING_EFFECT if _awaits_effect(connection, study_id) else SELDOM
-            _reschedule(connection, study_id, wait, problem=None, read_at=now())
+            evidence.confirm_late_payments(connection, study_id)
+            _reschedule(connection, study_id, _pause(connection, study_id), problem=None, read_at=now())
 
 
 def read_now(db: Database, actor: Actor, slug: str) -> int:
@@ -116,14 +116,19 @@ def in_background(db: Database) -> Iterator[None]:
         stop.set()
 
 
-def _awaits_effect(connection: Connection, study_id: int) -> bool:
+def _pause(connection: Connection, study_id: int) -> timedelta:
+    """Until the next reading."""
     since = now() - PATIENCE
     payments = (
         select(batches.c.id).filter_by(study_id=study_id, state="sent").where(batches.c.sent_at > since)
     )
     approvals = select(submissions).filter_by(study_id=study_id, status=records.AWAITING)
     approvals = approvals.where(submissions.c.approval_sent_at > since)
-    return bool(connection.scalar(select(payments.exists() | approvals.exists())))
+    if connection.scalar(select(payments.exists() | approvals.exists())):
+        return AWAITING_EFFECT
+    # These can go into a batch to paste at any time, so a late payment must be noticed soon.
+    due_again = evidence.released(study_id).where(ledger.c.batch_id.is_(None))
+    return OFTEN if connection.execute(due_again).first() else SELDOM
 
 
 def _reschedule(connection: Connection, study_id: int, wait: timedelta, **values: object) -> None:

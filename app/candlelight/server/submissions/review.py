@@ -9,8 +9,10 @@ from sqlalchemy import Connection, Row, select
 from candlelight.server.actors import Actor
 from candlelight.server.db.database import Database
 from candlelight.server.db.schema import now
+from candlelight.server.payments.tables import ledger
 from candlelight.server.runs.tables import identities, runs
 from candlelight.server.studies.access import require
+from candlelight.server.submissions import evidence
 from candlelight.server.submissions.reading import PATIENCE
 from candlelight.server.submissions.records import AWAITING, SUBMITTED
 from candlelight.server.submissions.tables import submissions
@@ -38,10 +40,19 @@ class Disagreement(BaseModel):
     excluded: bool
 
 
+class DoublePayment(BaseModel):
+    """A bonus that Prolific has paid once more than it was owed."""
+
+    reference: str
+    amount: int = Field(description="In minor units.")
+    currency: str
+
+
 class SubmissionReview(BaseModel):
     to_approve: list[ApprovalList]
     approvals_pending: int = Field(description="Sent to Prolific, and not yet shown there as approved.")
     approved: int
+    paid_twice: list[DoublePayment]
     disagreements: list[Disagreement] = Field(
         description="Empty until Prolific's submissions have been read."
     )
@@ -53,6 +64,7 @@ def review(db: Database, actor: Actor, slug: str) -> SubmissionReview:
         study_id = require(connection, actor, slug, "editor").id
         people = recruited(connection, study_id)
         strays = connection.execute(select(submissions).filter_by(study_id=study_id, run_id=None)).all()
+        paid_twice = _paid_twice(connection, study_id)
     lists: defaultdict[tuple[str, str], list[Row[Any]]] = defaultdict(list)
     for person in filter(is_to_approve, people):
         lists[person.recruiter, person.prolific_study or person.recruiter_study or ""].append(person)
@@ -70,6 +82,7 @@ def review(db: Database, actor: Actor, slug: str) -> SubmissionReview:
         ],
         approvals_pending=sum(map(_is_pending, people)),
         approved=sum(person.status == "APPROVED" for person in people),
+        paid_twice=paid_twice,
         disagreements=[
             *(_disagreement(person) for person in people if known and _disagrees(person)),
             *(
@@ -78,6 +91,16 @@ def review(db: Database, actor: Actor, slug: str) -> SubmissionReview:
             ),
         ],
     )
+
+
+def _paid_twice(connection: Connection, study_id: int) -> list[DoublePayment]:
+    repeats = evidence.paid_twice(connection, study_id)
+    named = select(runs.c.id, runs.c.reference, ledger.c.currency).join(ledger).where(runs.c.id.in_(repeats))
+    return [
+        DoublePayment(reference=run.reference, amount=amount, currency=run.currency)
+        for run in connection.execute(named.distinct().order_by(runs.c.id))
+        for amount in repeats[run.id]
+    ]
 
 
 def recruited(connection: Connection, study_id: int) -> list[Row[Any]]:
