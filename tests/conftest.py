@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -21,6 +22,7 @@ for name in [name for name in os.environ if name.startswith("CANDLELIGHT_")]:
 # The tests start hundreds of processes. None should compile the package again, or compete with idle threads.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ.update(executors.ONE_THREAD)
+gc.set_threshold(50_000)  # as the command does
 # The cores are busy with other tests, so an analysis starts processes only under the fixture `all_cores`.
 os.environ["LOKY_MAX_CPU_COUNT"] = "1"
 PROCESSES, executors._local, executors.Pool.is_parallel = executors._local, PicklingThread, True

@@ -1,5 +1,6 @@
 """Gathers the commands, and turns an error into its message."""
 
+import gc
 import os
 import sys
 from typing import Annotated
@@ -42,6 +43,7 @@ def build() -> typer.Typer:
 def main() -> None:
     # Our matrices are small, so BLAS threads only cost start-up time and compete with worker processes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)  # by default, a sixth of the start-up goes on searching the imports for garbage
     try:
         build()()
     except (CandlelightError, OSError) as error:
