@@ -1,20 +1,16 @@
-"""A frozen version with the files that it was made from, and what changed from one version to the next."""
+"""A frozen version with the files that it was made from."""
 
 import base64
 import csv
 import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from hashlib import sha256
 
-from candlelight.core.option_words import option_in_words
-from candlelight.core.prospects import Problem, Prospect
-from candlelight.design import editing, merging
+from candlelight.core.prospects import Problem
+from candlelight.design import editing
 from candlelight.design.document import YamlDocument
 from candlelight.design.study import Design
 from candlelight.documents.tabular import inert
-
-_MOST_LINES = 200  # about attachments; a new spreadsheet can change 2,000 problems
 
 
 @dataclass(frozen=True)
@@ -45,44 +41,6 @@ class Snapshot:
                 files[rebuilt] = _as_csv(self.design.problems[name])
                 source = editing.put(source, ("problems", name, "file"), rebuilt)
         return source, files
-
-
-def changes(before: Snapshot, after: Snapshot) -> list[str]:
-    """The lines of `merging.difference`: for the study file, and then for what its attachments hold."""
-    lines = merging.difference(before.source, after.source)
-    old, new = _attached(before), _attached(after)
-    attached = [f"-{line}" for line in old if line not in new] + [
-        f"+{line}" for line in new if line not in old
-    ]
-    places = old | new
-    attached.sort(key=lambda line: places[line[1:]])
-    if len(attached) > _MOST_LINES:
-        attached[_MOST_LINES:] = [f" … and {len(attached) - _MOST_LINES:,} more lines"]
-    return [*lines, "@", *attached] if lines and attached else lines or attached
-
-
-def _attached(snapshot: Snapshot) -> dict[str, tuple[str, str]]:
-    """A line for each thing in the attachments, with the key that puts it beside its other version."""
-    lines = {}
-    for name, file in snapshot.spreadsheets().items():
-        problems = snapshot.design.problems[name]
-        for problem in problems:
-            line = f"{file}, problem {problem.name}: A is {_words(problem.a)}; B is {_words(problem.b)}"
-            lines[line] = file, problem.name
-        names = [problem.name for problem in problems]
-        order = ", ".join(names[:8]) + (f" … {_checksum(repr(names).encode())}" if names[8:] else "")
-        lines[f"{file}, order: {order}"] = file, ""
-    for name, content in snapshot.pictures().items():
-        lines[f"{name}: a picture of {len(content):,} bytes {_checksum(content)}"] = name, ""
-    return lines
-
-
-def _checksum(content: bytes) -> str:
-    return f"(checksum {sha256(content).hexdigest()[:8]})"
-
-
-def _words(option: Prospect) -> str:
-    return option_in_words(option.pairs(), exact=True)
 
 
 def _as_csv(problems: Sequence[Problem]) -> bytes:

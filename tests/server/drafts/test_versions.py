@@ -47,10 +47,10 @@ def test_a_replaced_file_is_listed_and_each_version_downloads_its_own(db):
     studies.open_draft(db, OPERATOR, "sheets")
     second, first = versions.history(db, OPERATOR, "sheets")
     assert (first.changes, "+title: Renamed" in second.changes) == ([], True)
-    assert [line[:8] for line in second.changes[-4:-2]] == ["-dot.svg", "+dot.svg"]
-    assert second.changes[-2:] == [
-        "-problems.csv, problem p1: A is 4 with 80%, otherwise 0; B is 3 for sure",
-        "+problems.csv, problem p1: A is 40 with 80%, otherwise 0; B is 3 for sure",
+    assert second.summary[-2:] == [
+        "Problem set “main”: In the problem “p1”, option A was “4 with 80%, otherwise 0”, "
+        "and is now “40 with 80%, otherwise 0”.",
+        "Picture “dot.svg”: It was replaced.",
     ]
     assert (unzipped(db, 1), unzipped(db, 2)[1]) == ((SOURCE, FILES), replaced)
 

@@ -10,7 +10,8 @@ from sqlalchemy import Row, func, select
 
 from candlelight.design import Design
 from candlelight.design.builder.changes import between_versions
-from candlelight.design.versions import Snapshot, changes
+from candlelight.design.merging import difference
+from candlelight.design.versions import Snapshot
 from candlelight.server.actors import Actor
 from candlelight.server.db.database import Database
 from candlelight.server.runs.tables import runs
@@ -24,8 +25,10 @@ class Version(BaseModel):
     created_at: datetime
     runs: int = Field(description="Real runs.")
     source: str
-    changes: list[str] = Field(description="Since the version before, in the study file and its attachments.")
-    summary: list[str] = Field(description="The same changes, in words.")
+    changes: list[str] = Field(description="The lines of the study file that differ from the version before.")
+    summary: list[str] = Field(
+        description="What changed since the version before, in words, attachments included."
+    )
 
 
 def snapshot(frozen: Row[Any]) -> Snapshot:
@@ -43,7 +46,7 @@ def history(db: Database, actor: Actor, slug: str) -> list[Version]:
         opened = query.where(versions.c.study_id == study.id, versions.c.number.is_not(None))
         for row in connection.execute(opened):
             present = snapshot(row)
-            lines: list[str] = changes(before, present) if before else []
+            lines: list[str] = difference(before.source, present.source) if before else []
             summary: list[str] = list(map(str, between_versions(before, present))) if before else []
             listed.append(Version(**row._mapping, changes=lines, summary=summary))
             before = present
