@@ -200,6 +200,17 @@ def test_a_mistake_in_the_form_keeps_what_was_typed(site):
     assert work_off(db) == 0
 
 
+def test_the_form_sets_the_people_under_feedback(site):
+    _, db, owner = site
+    studies.create(db, owner.actor, design.templates()["feedback"], {})
+    assert 'name="people.feedback.c" value=""' in owner.web.get("/studies/feedback/rehearse").text
+    typed = {"people.feedback.c": "8", "people.feedback.alpha": ""}
+    started = owner.post("/studies/feedback/rehearse", participants="60", **typed).headers["location"]
+    asked = owner.api.get(f"/analyses/{started.rpartition('/')[2]}").json()
+    assert asked["settings"]["people"] == {"feedback": {"c": "8"}}
+    assert 'value="8"' in owner.web.get(f"/studies/feedback/rehearse?like={asked['id']}").text
+
+
 def test_the_rehearse_tab_in_a_browser(server, page):
     db = open_database(server.database_url)
     owner = Experimenter(server.url, db)

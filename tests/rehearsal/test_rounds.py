@@ -1,5 +1,7 @@
 """Rehearsing a study with feedback."""
 
+import re
+
 import numpy as np
 import polars as pl
 import pytest
@@ -86,6 +88,18 @@ def test_the_template_rehearses_the_contrast_of_the_prior_between_sampling_and_f
         if pair == "feedback against experience" and size
     }
     assert differing == {"c": pytest.approx(8 - 2.8)}
+
+
+def test_the_opening_gives_the_power_of_each_contrast(tmp_path):
+    study = yaml.safe_load(TEMPLATE.read_text(encoding="utf-8").replace("rounds: 25", "rounds: 8"))
+    study["problems"]["main"]["generate"]["count"] = 12
+    (path := tmp_path / "study.yaml").write_text(yaml.safe_dump(study))
+    found = candlelight.rehearse(path, participants=90, replications=1)
+    tests, opening = found.data["tests"], " ".join(found.document.sections[0].findings)
+    assert tests["feedback against description/any_gap"]["real"]
+    assert not tests["feedback against experience/any_gap"]["real"]
+    assert re.search(r"for feedback against experience in \d+% of studies \(wrongly", opening)
+    assert "needs no model, the report claims a difference for feedback against experience" in opening
 
 
 def test_a_parameter_that_the_model_lacks_is_refused():

@@ -93,6 +93,8 @@ def _claims(effects: Sequence[Effect], model: Model) -> dict[Test, list[Effect]]
         claims.setdefault(Test(name, model.symbol(name), "parameters", parameter=name), []).append(effect)
     if len({contrast for contrast, _ in effects}) > 1:
         for contrast, name in effects:
+            whole = ANY_GAP._replace(name=f"{contrast}/{ANY_GAP.name}", scope=contrast)
+            claims.setdefault(whole, []).append((contrast, name))
             test = Test(f"{contrast}/{name}", model.symbol(name), "parameters", contrast, parameter=name)
             claims[test] = [(contrast, name)]
     return claims

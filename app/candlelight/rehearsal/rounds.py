@@ -109,10 +109,9 @@ def read_conduct(planned: FeedbackPlan) -> dict[Test, Reading]:
     readings = {}
     for name, own in found.tests.items():
         if name in found.p_holm:
-            title = _TITLES.get(name) or f"Underweighting differs: {name}"
-            readings[Test(f"feedback/{name}", title, "feedback")] = Reading(
-                own.difference, math.nan, found.p_holm[name]
-            )
+            title, scope = (_TITLES[name], "") if name in _TITLES else ("Underweighting differs", name)
+            test = Test(f"feedback/{name}", title, "feedback", scope)
+            readings[test] = Reading(own.difference, math.nan, found.p_holm[name])
     return readings
 
 

@@ -62,6 +62,7 @@ class Rehearsal:
     projected_from: int  # the size of the studies from which the population model's figures are scaled
     warnings: list[str]
     power: list[power.Power]
+    contrasts: list[str]  # by name
     modes: dict[str, Mode]  # by the name of a condition, as are the next two
     recovery: dict[str, dict[str, Recovery]]
     flagged: dict[str, dict[str, int]]  # replications, by flag
@@ -140,6 +141,7 @@ def rehearse(
                 for test, own in limit.readings.items()
             ),
         ],
+        contrasts=list(dict.fromkeys(contrast for contrast, _ in truth.differences)),
         modes=truth.modes,
         recovery={
             condition: _recovery(condition, medians, asked, reference, wanted_precision, fewest)

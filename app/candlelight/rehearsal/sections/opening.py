@@ -20,9 +20,7 @@ def findings(rehearsal: Rehearsal, model: Model) -> list[str]:
     size, by_test = rehearsal.participants, {each.test: each for each in rehearsal.power}
     gap, rates = by_test.get(ANY_GAP), by_test.get(RATES)
     choices = [*_gap(rehearsal, gap, model)] if gap else [*_precision(rehearsal, model)]
-    choices += _feedback(
-        rehearsal, [each for each in rehearsal.power if each.test.topic == "feedback" and each.real]
-    )
+    choices += _feedback(rehearsal, [each for each in rehearsal.power if each.test.topic == "feedback"])
     choices += [_rates(rehearsal, rates)] if rates else []
     judged = [*_jeffrey(rehearsal, [each for each in rehearsal.power if each.test.topic == "jeffrey"])]
     limits = [
@@ -50,6 +48,7 @@ def _gap(rehearsal: Rehearsal, gap: Power, model: Model) -> Iterator[str]:
     noise = (
         f"{percent(point.power.low)} to {percent(point.power.high)}, allowing for chance in the simulation"
     )
+    between = f"for {rehearsal.contrasts[0]}" if len(rehearsal.contrasts) == 1 else "between conditions"
     if untested > 0.5:
         yield (
             f"With {size}, the report gives no verdict on the model's parameters in {percent(untested)} of "
@@ -57,16 +56,23 @@ def _gap(rehearsal: Rehearsal, gap: Power, model: Model) -> Iterator[str]:
         )
     elif gap.real:
         yield (
-            f"With {size}, the report claims a difference between conditions in {_chance(rehearsal, gap)} of "
-            f"simulated studies ({noise})."
+            f"With {size}, the report claims a difference in some parameter {between} in "
+            f"{_chance(rehearsal, gap)} of simulated studies ({noise})."
         )
     else:
         yield (
-            f"These people have no gap, and with {size} the report wrongly claims one in "
-            f"{_chance(rehearsal, gap)} of simulated studies ({noise})."
+            f"These people have no gap in any parameter {between}, and with {size} the report wrongly claims "
+            f"one in {_chance(rehearsal, gap)} of simulated studies ({noise})."
+        )
+        yield (
+            "To learn the power for a gap, give the simulated people the gap that you expect, and rehearse "
+            "again."
         )
     real = [each for each in rehearsal.power if each.test.parameter and each.real and not each.test.scope]
-    if real and untested <= 0.5:
+    apart = [each for each in rehearsal.power if each.test.scope and each.test.title == ANY_GAP.title]
+    if real and apart and untested <= 0.5:
+        yield f"It claims a difference {_by_contrast(rehearsal, apart)}."
+    elif real and untested <= 0.5:
         found = listing(
             f"in {in_words(model, each.test.parameter)} ({_chance(rehearsal, each)} of studies)"
             for each in real
@@ -91,11 +97,26 @@ def _rates(rehearsal: Rehearsal, rates: Power) -> str:
     return f"The table of choice rates, which needs no model, {found}{advice}."
 
 
-def _feedback(rehearsal: Rehearsal, real: Sequence[Power]) -> list[str]:
-    told = [f"“{each.test.title}” in {_chance(rehearsal, each)}" for each in real[:3]]
-    return (
-        [f"Of the rounds with feedback, the report rightly says {listing(told)} of studies."] if told else []
+def _by_contrast(rehearsal: Rehearsal, powers: Sequence[Power]) -> str:
+    return listing(
+        f"for {each.test.scope} in {_chance(rehearsal, each)} of studies"
+        + ("" if each.real else " (wrongly, as these people do not differ there)")
+        for each in powers[:4]
     )
+
+
+def _feedback(rehearsal: Rehearsal, powers: Sequence[Power]) -> Iterator[str]:
+    """The comparisons of conditions come first, since they are what such a study is for."""
+    if compared := [each for each in powers if each.test.scope]:
+        real, wanted = [each for each in compared if each.real], rehearsal.wanted_power
+        short = any(each.points[rehearsal.participants].power.share < wanted for each in real)
+        yield (
+            "In how often people choose as if the rare outcome got too little weight, which needs no model, "
+            f"the report claims a difference {_by_contrast(rehearsal, compared)}"
+            + (f"; for {percent(wanted)}, {how_many(rehearsal, hardest(real))}." if short else ".")
+        )
+    elif told := [f"“{each.test.title}” in {_chance(rehearsal, each)}" for each in powers if each.real]:
+        yield f"Of the rounds with feedback, the report rightly says {listing(told[:3])} of studies."
 
 
 def _precision(rehearsal: Rehearsal, model: Model) -> Iterator[str]:

@@ -25,7 +25,8 @@ _NOTES = [
 ]
 _GAP = "The true gap is the median under experience less that under description."
 _LARGEST_GAP = (
-    "The true gap is the largest difference between the medians of two conditions that are compared."
+    "The true gap is the largest difference between the medians of two conditions that are compared. "
+    "Experience means sampling."
 )
 
 
@@ -137,7 +138,7 @@ def _feedback(rehearsal: Rehearsal, powers: Sequence[Power]) -> Section:
         name="feedback-power",
         title=f"What the report claims of the rounds, with {count(rehearsal.participants, 'participant')}",
         columns=["Claim", Column(label="True difference", style="percent"), *_columns(rehearsal)],
-        rows=[[each.test.title, each.difference, *_cells(rehearsal, each)] for each in powers],
+        rows=[[_claim(each), each.difference, *_cells(rehearsal, each)] for each in powers],
         notes=_NOTES,
     )
     return Section(
@@ -242,17 +243,16 @@ def _by_size(name: str, powers: Sequence[Power]) -> Table:
         name=name,
         title="By the number of participants",
         columns=["Claim", *(f"{point.participants:,}{'†' * (point.undefined is None)}" for point in points)],
-        rows=[
-            [
-                ": ".join(filter(None, [each.test.scope, each.test.title])),
-                *(interval(p.power) for p in each.points.values()),
-            ]
-            for each in powers
-        ],
+        rows=[[_claim(each), *(interval(p.power) for p in each.points.values())] for each in powers],
         notes=["Brackets hold 95% Monte Carlo intervals."]
         + ["† is projected, and not simulated."] * any(point.undefined is None for point in points),
         folded=True,
     )
+
+
+def _claim(each: Power) -> str:
+    claim = ": ".join(filter(None, [each.test.scope, each.test.title]))
+    return claim[0].upper() + claim[1:] if each.test.topic == "feedback" else claim
 
 
 def _fact(rehearsal: Rehearsal, label: str, each: Power) -> Fact:

@@ -51,13 +51,14 @@ def _flat(people: dict[str, Any]) -> dict[str, Any]:
 
 
 def _fields(people: People) -> dict[str, Any]:
-    return _flat(people.model_dump() | {"spread": people.spreads})
+    feedback = dict.fromkeys(people.experience, "") | people.feedback  # empty: as under experience
+    return _flat(people.model_dump() | {"spread": people.spreads, "feedback": feedback})
 
 
 def _in_words(error: InvalidInput) -> str:
     """A mistake in the simulated people names its setting as the study file does: `experience.gamma_gain`."""
     return readable(
-        re.sub(r"\b(description|experience|spread)\.", r"\1, ", str(error)).replace(
+        re.sub(r"\b(description|experience|feedback|spread)\.", r"\1, ", str(error)).replace(
             "Input should", "this must"
         )
     )
@@ -79,9 +80,13 @@ def _page(
 ) -> Response:
     from candlelight.analysis.twostage import PRIORS  # these load NumPy
     from candlelight.rehearsal.identification import warnings
+    from candlelight.rehearsal.plan import SimulationPlan
 
     draft = _draft(db, actor, slug)
-    model = draft.people.choice_model
+    model, plan = draft.people.choice_model, SimulationPlan.of(draft)
+    modes = sorted(
+        {block.mode for block in plan.trials + plan.valued} | ({"experience"} if plan.played else set())
+    )
     settings = {each.name: each for kind in KINDS for each in catalogue(kind)[0].settings}
     values = {name: each.default for name, each in settings.items()} | _fields(draft.people)
     if draft.quota:
@@ -103,6 +108,8 @@ def _page(
         parameters=[
             (n, model.symbol(n), model.label(n)) for n in model.parameters if n in draft.people.experience
         ],
+        modes=[*modes, "feedback"] if plan.played else modes,
+        compares_feedback=bool(plan.played) and "experience" in plan.modes,
         priors=PRIORS,
         used_sets=used_problem_sets(draft.blocks),
         all_sets=list(draft.problems),
