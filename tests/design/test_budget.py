@@ -9,7 +9,8 @@ from typing import Literal
 import pytest
 
 from candlelight import design
-from candlelight.design.budget import bonus_warnings, budget, prolific_warnings
+from candlelight.design.budget import bonus_warnings, prolific_warnings
+from candlelight.rehearsal.budget import budget
 from candlelight.server.payments.settlement import play_out
 from candlelight.tasks.base import Event, Payoff
 from candlelight.tasks.choices.description import DescriptionStep
@@ -112,7 +113,7 @@ def test_what_prolific_would_not_accept(payment, words):
 
 def test_the_budget_is_light_enough_for_the_server():
     code = (
-        "import sys; from candlelight import design; from candlelight.design.budget import budget;"
+        "import sys; from candlelight import design; from candlelight.rehearsal.budget import budget;"
         "budget(design.load(design.templates()['classic']));"
         "print(*{'scipy', 'polars', 'pandas'} & set(sys.modules))"
     )

@@ -7,6 +7,7 @@ from typing import Literal
 import pytest
 
 from candlelight.core.errors import InvalidInput
+from candlelight.rehearsal.budget import budget
 from candlelight.rehearsal.plan import SimulationPlan
 from candlelight.rehearsal.study import rehearse
 from candlelight.tasks.choices.description import DescriptionBlock, DescriptionStep
@@ -47,6 +48,12 @@ def with_block(block, others="", payment=""):
         f"blocks: [{{type: description, name: new, problems: six}}, {others}]"
     )
     return built.model_copy(update={"blocks": [block(**dict(built.blocks[0])), *built.blocks[1:]]})
+
+
+def test_a_step_with_no_simulation_is_played_for_the_budget():
+    played, simulated = (budget(with_block(b, payment=BONUS)).bonus for b in (SilentBlock, DescriptionBlock))
+    assert (played.smallest, played.largest) == (simulated.smallest, simulated.largest) == (0, 3200)
+    assert played.mean == pytest.approx(simulated.mean, rel=0.25)
 
 
 def test_a_step_with_no_simulation_of_its_own_is_left_out_by_name():

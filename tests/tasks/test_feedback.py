@@ -11,7 +11,7 @@ import pytest
 from candlelight import design
 from candlelight.core.errors import InvalidInput
 from candlelight.core.prospects import as_arrays
-from candlelight.design.budget import budget
+from candlelight.rehearsal.budget import budget
 from candlelight.tasks.base import Event
 from support.playing import Sitting, study
 

@@ -10,8 +10,8 @@ import pytest
 import candlelight
 from candlelight import design
 from candlelight.core.errors import InvalidInput
-from candlelight.design.budget import budget
 from candlelight.rehearsal import identification
+from candlelight.rehearsal.budget import budget
 from candlelight.rehearsal.study import rehearse
 from candlelight.tasks.valuation.prices import prices_between
 from support.playing import Sitting, play, study

@@ -21,7 +21,7 @@ def open_file(
 ) -> None:
     """Store a study file, open it to participants, and print its link."""
     from candlelight import design
-    from candlelight.design.budget import budget
+    from candlelight.rehearsal.budget import budget
     from candlelight.server import actors
     from candlelight.server.db.migrate import open_database
     from candlelight.server.drafts import service as drafts

@@ -36,8 +36,9 @@ def new(template: Annotated[str | None, typer.Argument(help="Leave it out to lis
 def check(file: Path, as_json: AsJson = False) -> None:
     """Validate a study file, show its cells and its budget, and warn of what it cannot identify."""
     from candlelight.design import load_file
-    from candlelight.design.budget import bonus_warnings, budget, require_rate
+    from candlelight.design.budget import bonus_warnings, require_rate
     from candlelight.rehearsal import identification
+    from candlelight.rehearsal.budget import budget
 
     design = load_file(file)
     require_rate(design)

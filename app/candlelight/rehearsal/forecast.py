@@ -1,26 +1,21 @@
 """What running the study will be like: what people get to see, how long they take, and what they earn."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
 from dataclasses import dataclass
-from decimal import Decimal
-from itertools import pairwise
 
 import numpy as np
 from numpy.random import Generator
 
 from candlelight.analysis.descriptive.measures import measures_of
 from candlelight.core.choices import Choices, Floats, Ints
-from candlelight.design import Design
-from candlelight.design.payment import Bonus
-from candlelight.rehearsal import rounds, simulation, valuations
-from candlelight.rehearsal.plan import SimulationPlan, Trials
+from candlelight.design import Cell, Design
+from candlelight.rehearsal import simulation
+from candlelight.rehearsal.budget import payables, play_out
+from candlelight.rehearsal.plan import SimulationPlan
 from candlelight.rehearsal.shares import Mean
-from candlelight.rehearsal.timing import minutes_of
-from candlelight.simulation.crowd import Crowd
+from candlelight.simulation.crowd import Crowd, Person
 
 _BUDGETS = 2000
-# Whose each of some trials is, and the outcomes and costs of those among them that are picked for the bonus.
-Payable = tuple[Ints, Callable[[Ints, Generator], tuple[list[float], list[Decimal]]]]
 
 
 @dataclass(frozen=True)
@@ -70,23 +65,14 @@ def make_forecast(
     minutes, bonuses, sampling = np.zeros(len(sample.cell)), None, None
     for index, cell in enumerate(plan.cells):
         who = np.flatnonzero(sample.cell == index)
-        minutes[who] = minutes_of(design, cell, sample.crowd, who, rng)
-    payable: list[Payable] = []
+        minutes[who] = _minutes(design, cell, sample.crowd, who, rng)
     if plan.trials:
         offers = simulation.offer(plan, sample, rng)
         choices = simulation.choose(sample, offers, rng)
         sampling = _sampling(choices.where(choices.experience))
         minutes += _follow_up_minutes(plan, offers, sample.crowd, rng)
-        payable += [_payable(block, choices.where(offers.trials == k)) for k, block in enumerate(plan.trials)]
-    if plan.valued:
-        valued = valuations.value(plan, sample, rng)
-        payable += [
-            _payable(block, valued.choices.where(valued.trials == k)) for k, block in enumerate(plan.valued)
-        ]
-    if plan.played and (played := rounds.play_rounds(plan, sample, rng)):
-        payable.append((played.who, played.payoffs))
-    if payable and design.payment and design.payment.bonus:
-        bonuses = _bonuses(payable, sample, design.payment.bonus, design.payment.currency, rng)
+    if (payment := design.payment) and payment.bonus and (payable := payables(plan, sample, rng)):
+        bonuses = play_out(payable, sample, payment.bonus, payment.currency, rng)
     arm = np.where(sample.finished, plan.arm_of[sample.cell], -1)
     finished = minutes[sample.finished]
     return Forecast(
@@ -97,6 +83,24 @@ def make_forecast(
         over_time_limit=Mean.over((finished > design.time_limit_minutes).astype(float)),
         budget=_budget(design, sample, bonuses, minutes, participants, rng),
     )
+
+
+def _minutes(design: Design, cell: Cell, crowd: Crowd, who: Ints, rng: Generator) -> Floats:
+    """The minutes that the people `who` of `crowd` take in `cell`, from consent to the last answer.
+
+    Questions whose number depends on the draws are not included: see `ChoiceSimulation.follow_up_ms`.
+    """
+    person = Person(design.people.model_copy(update={"inattentive": 0.0}), 0)  # one who finishes
+    simulations = design.simulations(cell)
+    actions, total = Counter(["continue"]), np.zeros(len(who))  # the consent form is a page to read
+    for block, step in design.steps_with_blocks(cell, ""):
+        actions.update(step.timed_actions(person))
+        total += step.display_ms()
+        if (simulation := simulations[block.name]) and step.kind in simulation.kinds:
+            total += simulation.step_ms(crowd, who, rng)
+    for action, count in actions.items():
+        total += crowd.response_ms(action, np.repeat(who, count), rng).reshape(-1, count).sum(axis=1)
+    return total / 60_000
 
 
 def _spread(values: Floats) -> Spread:
@@ -132,41 +136,6 @@ def _follow_up_minutes(
         own = offers.trials == index
         spent[own] = trials.simulation.follow_up_ms(offers.choices.where(own), crowd, rng)
     return np.bincount(offers.who, spent, crowd.size) / 60_000
-
-
-def _payable(block: Trials, answers: Choices) -> Payable:
-    return answers.participant.codes, lambda rows, rng: block.simulation.payoffs(
-        answers.pick(rows, None), rng
-    )
-
-
-def _bonuses(
-    payable: Sequence[Payable],
-    sample: simulation.Sample,
-    rule: Bonus,
-    currency: str,
-    rng: Generator,
-) -> Floats:
-    """Everyone's bonus: random rows of the `payable` blocks are played out under the study's rule."""
-    who = np.concatenate([people for people, _ in payable])
-    shuffled = np.lexsort((rng.random(len(who)), who))
-    rank = np.arange(len(who)) - np.searchsorted(who[shuffled], who[shuffled])
-    rows = shuffled[rank < rule.trials]
-    payoffs: dict[int, tuple[float, Decimal]] = {}
-    start = 0
-    for people, pay in payable:
-        own = rows[(start <= rows) & (rows < start + len(people))]
-        paid = zip(*pay(own - start, rng), strict=True)
-        start += len(people)
-        payoffs.update(zip(own.tolist(), paid, strict=True))
-    won, costs = [payoffs[row][0] for row in rows.tolist()], [payoffs[row][1] for row in rows.tolist()]
-    bounds = np.searchsorted(who[rows], np.arange(sample.crowd.size + 1)).tolist()
-    return np.array(
-        [
-            float(rule.calculate(won[a:b], sum(costs[a:b], Decimal(0)), currency).amount) if a < b else 0.0
-            for a, b in pairwise(bounds)
-        ]
-    )
 
 
 def _budget(

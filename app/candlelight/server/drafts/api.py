@@ -4,7 +4,7 @@ from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import Field, JsonValue
 
-from candlelight.design.budget import Budget, budget
+from candlelight.design.budget import Budget
 from candlelight.design.editing import as_typed
 from candlelight.design.loading import MAX_FILE_BYTES
 from candlelight.server.accounts.api_guard import Caller
@@ -73,6 +73,8 @@ def read_warnings(db: Db, actor: Caller, slug: str) -> list[str]:
 @router.get("/design/budget")
 def read_budget(db: Db, actor: Caller, slug: str) -> Budget | None:
     """The draft's smallest, mean and largest bonus, and its whole cost. Null if it has no payment."""
+    from candlelight.rehearsal.budget import budget  # loads NumPy
+
     return budget(drafts.stored(db, actor, slug).load())
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from candlelight.design import Design
-from candlelight.design.budget import budget
+from candlelight.design.budget import Budget
 from candlelight.design.builder import buttons, messages, panels, problem_table, screens
 from candlelight.design.builder.fields import Sent
 from candlelight.design.builder.parts import FormPart, block_kinds, build
@@ -57,7 +57,7 @@ def view(draft: drafts.Stored, copy: WorkingCopy, root: str) -> dict[str, Any]:
         "frame": shown and preview and _frame(shown[0], root),
         "wordings": _wordings(panel, shown),
         "table": _table(panel.item, draft.files, copy.page) if _is_problem_set(panel) else None,
-        "budget": budget(loaded) if loaded and panel.key == "payment" else None,
+        "budget": _budget(loaded) if loaded and panel.key == "payment" else None,
         "kinds": block_kinds(),
         "panels": panels,
         "neighbour": buttons.neighbour,
@@ -81,6 +81,12 @@ def preview_of(
     return shown, screens.of_endings(design, copy.screen) if panel.key == "ending" else screens.of_consent(
         design
     )
+
+
+def _budget(design: Design) -> Budget | None:
+    from candlelight.rehearsal.budget import budget  # loads NumPy
+
+    return budget(design)
 
 
 def _block(panel: panels.Panel) -> int | None:

@@ -5,7 +5,7 @@ from typing import Annotated
 from babel import Locale
 from fastapi import Form, Request, Response
 
-from candlelight.design.budget import budget, lacks_rate
+from candlelight.design.budget import lacks_rate
 from candlelight.design.builder import panels
 from candlelight.design.builder.changes import between_versions
 from candlelight.design.builder.oversights import oversights
@@ -28,6 +28,8 @@ router = study_router()
 
 @router.get("/open")
 def review(request: Request, db: Db, actor: SignedIn, base_url: BaseUrl, slug: str) -> Response:
+    from candlelight.rehearsal.budget import budget  # loads NumPy
+
     entry = recruiting.entry(db, actor, base_url, slug)
     draft = drafts.stored(db, actor, slug)
     loaded, current = draft.load(), versions.snapshot(draft.current) if draft.current else None
