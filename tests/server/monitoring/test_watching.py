@@ -4,6 +4,7 @@ from collections import Counter
 import pytest
 
 from candlelight.core.errors import InvalidInput, NotFound
+from candlelight.server.application.assembly import create_app
 from candlelight.server.exclusions import service as exclusions
 from candlelight.server.exclusions.rules import Rule
 from candlelight.server.exports import datasets
@@ -13,6 +14,8 @@ from candlelight.server.participation.protocol import Look
 from candlelight.server.runs import cohort, participants, timeline
 from candlelight.server.studies import team
 from support.collecting import BRIEF, STUDY, Fieldwork
+from support.dashboard import Experimenter
+from support.server import wait_until
 
 
 def excluded(study):
@@ -25,6 +28,15 @@ def excluded(study):
 def fingerprint(study):
     with study.db.read() as connection:
         return cohort.fingerprint(connection, study.id, "real")
+
+
+def test_bots_are_sent_from_the_overview_and_take_no_place(sqlite):
+    owner = Experimenter(create_app(sqlite, "http://testserver"), sqlite)
+    study = Fieldwork(sqlite, BRIEF, owner.actor)
+    assert owner.post("/studies/field-test/bots", participants="11").status_code == 303
+    assert "still playing" in owner.post("/studies/field-test/bots", participants="1").text
+    wait_until(lambda: monitoring.overview(*study.args, "test").finished == 11, what="the bots")
+    assert monitoring.overview(*study.args, "real").started == 0
 
 
 def test_the_overview_counts_each_fate_per_arm_and_stage(db):

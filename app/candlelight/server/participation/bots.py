@@ -156,10 +156,18 @@ def read_response(response: httpx.Response) -> Json:
 
 
 def fill(
-    db: Database, slug: str, participants: int, kind: Literal["bot", "real"] = "bot", seed: int | None = None
+    db: Database,
+    slug: str,
+    participants: int,
+    kind: Literal["bot", "real"] = "bot",
+    seed: int | None = None,
+    secret: str | None = None,
 ) -> Tally:
-    """Plays runs through the engine with no server. Tests use `real` to stand in for people."""
-    query = {"pass": passes.for_bots(db, OPERATOR, slug).secret} if kind == "bot" else {}
+    """Plays runs through the engine with no server. Tests use `real` to stand in for people.
+
+    `secret` is that of a pass for bots, if one has been issued already.
+    """
+    query = {"pass": secret or passes.for_bots(db, OPERATOR, slug).secret} if kind == "bot" else {}
     with db.read() as connection:
         bots = Bots(resolve_link(connection, slug, query).design, query, seed)
     writer = Writer(db, engine.apply)
