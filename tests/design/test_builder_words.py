@@ -156,6 +156,7 @@ CLINIC = [
         ("gap", [("payment", {"currency": "GBP", "bonus": {"rate": "1"}})], ["never told about the bonus"]),
         ("gap-paid", [("blocks", 2, "arms", ["description"]), ("blocks", 3, None)], ["People in experience"]),
         ("gap-paid", [("payment", "bonus", "rate", "0.05")], ["template’s amounts of money"]),
+        ("feedback", [("blocks", 5, "rounds", "10")], ["but you changed “Rounds of each problem”"]),
         ("gap", [("blocks", 0, "text", "Win a bonus!")], ["the study pays none"]),
         ("gap", [("blocks", 0, "text", "![a](my good.gif)")], ["a picture will not show"]),
         ("gap", [("blocks", 0, "title", "![a](good.gif)")], ["cannot hold pictures"]),

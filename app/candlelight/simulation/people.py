@@ -79,9 +79,9 @@ class People(StudyFileModel):
         dict[str, float], label("The typical person under experience", options=_MEANINGS)
     ] = _MEDIANS["experience"]
     """The same under experience, with `c`."""
-    feedback: Annotated[
-        dict[str, float], label("The typical person under feedback", options=_MEANINGS, rare=True)
-    ] = _NO_CHANGES
+    feedback: Annotated[dict[str, float], label("The typical person under feedback", options=_MEANINGS)] = (
+        _NO_CHANGES
+    )
     """The same in rounds with feedback. Those left out are as under experience."""
     prior: Annotated[
         Literal["diffuse", "ignorance", "carnap"],

@@ -35,6 +35,13 @@ def test_visiting_the_pages_changes_nothing(start, template):
     assert (tab.save(), tab.saved) == (303, before)
 
 
+def test_people_under_feedback_have_fields_that_take_a_decimal_comma(start):
+    tab = start("feedback", "people").fill({"people.feedback.c": "1,500"})
+    assert tab.save() == 422
+    assert tab.fill({"people.feedback.c": "1,5"}).save() == 303
+    assert tab.design.people.feedback == {"c": 1.5}
+
+
 def test_settings_change_and_every_comment_stays(start):
     tab = start("gap")
     before = tab.saved

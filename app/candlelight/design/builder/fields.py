@@ -1,5 +1,6 @@
 """Writes what was typed into the study file, and keeps the settings that refer to one another in step."""
 
+import re
 from collections.abc import Mapping, Sequence
 from unicodedata import normalize
 
@@ -11,6 +12,7 @@ from candlelight.design.document import Place, StudyFileError, YamlDocument
 from candlelight.design.editing import Plain
 
 Sent = Mapping[str, Sequence[str]]  # a form's values, by the name of their field
+_DECIMAL_COMMA = re.compile(r"-?(0,\d+|\d+,\d\d?)")  # and not 1,500, which could mean two things
 
 
 class RefusedEntry(InvalidInput):
@@ -125,6 +127,8 @@ def _value(part: FormPart, texts: list[str]) -> Plain | None:
         return list(texts) if texts or part.default else None
     if not (text := texts[0]):
         return "" if part.removable else None
+    if part.decimal and _DECIMAL_COMMA.fullmatch(text):
+        return text.replace(",", ".")
     if part.control == "option":
         return problem_table.cell_value(text)
     if part.control == "lines":

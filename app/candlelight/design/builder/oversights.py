@@ -19,6 +19,8 @@ _PICTURE_MARKUP = re.compile(r"!\[[^\]]*\]\s*\(|<img\b", re.IGNORECASE)
 _RASTER = re.compile(rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP", re.DOTALL)
 _SVG = re.compile(rb"<svg\b[^>]*\bxmlns\s*=")
 _STORY = ("title", "text", "event", "not_event", "partition", "questions", "evidence")
+# The settings of a task that its instructions explain.
+_EXPLAINED = ("rounds", "feedback", "described", "rule", "draws", "minimum", "cost", "seconds", "method")
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,7 @@ def _template_text(form: FormPart) -> Iterator[Oversight]:
                 if block.value["type"] == theirs.value["type"] == "scenario":
                     yield from _story_left(block, theirs)
         yield from _amounts_left(form, template)
+        yield from _instructions_left(form, template)
 
 
 def _subject(form: FormPart) -> set[tuple[str, str]]:
@@ -94,6 +97,39 @@ def _story_left(block: FormPart, theirs: FormPart) -> Iterator[Oversight]:
     if len(old & new) < 0.7 * len(old | new) or _words(block["event"]) != _words(theirs["event"]):
         for part, text in left.values():
             yield _at(part, f"“{text[:80]}” is left from the template’s story. Check that it fits yours.")
+
+
+def _instructions_left(form: FormPart, template: FormPart) -> Iterator[Oversight]:
+    """A template's instructions for a block of its own that now works otherwise."""
+    ours, theirs = (
+        {panels.block_name(each): each for each in own["blocks"].parts} for own in (form, template)
+    )
+    for name, page in ours.items():
+        if not (name in theirs and page.value["type"] == theirs[name].value["type"] == "instructions"):
+            continue
+        task = next((each for each in _later(theirs[name]) if each.child("problems")), None)
+        block = task and ours.get(panels.block_name(task))
+        if not (
+            task
+            and block
+            and block.label == task.label
+            and _words(page["text"]) == _words(theirs[name]["text"])
+        ):
+            continue
+        settings = (block[each] for each in _EXPLAINED if block.child(each))
+        if changed := [f"“{each.label}”" for each in settings if each.reading != task[each.name].reading]:
+            what = f"it is still the template’s, but you changed {listing(changed)}. Check that it fits."
+            yield _at(page["text"], what)
+
+
+def _later(block: FormPart) -> list[FormPart]:
+    """The blocks that all people who get `block` get after it."""
+    assert block.parent
+    return [
+        each
+        for each in block.parent.parts[int(block.name) + 1 :]
+        if each.value.get("arms") in (None, block.value.get("arms"))
+    ]
 
 
 def _amounts_left(form: FormPart, template: FormPart) -> Iterator[Oversight]:

@@ -38,6 +38,7 @@ class FormPart:
     removable: bool = False
     applies: bool = True
     markdown: bool = False
+    decimal: bool = False  # whether it takes a number with decimals
     least: int = 0  # items, in a list
     parent: "FormPart | None" = field(default=None, repr=False)
     parts: list["FormPart"] = field(default_factory=list)
@@ -215,7 +216,7 @@ class _PartReader:
         elif shape.get("maxLength", 0) > _LONGEST_LINE or "\n" in (value or "").strip():
             part.control, part.markdown = "text", shape.get("maxLength", 0) > _LONGEST_LINE
         else:
-            part.options = hints.get("options", {})
+            part.options, part.decimal = hints.get("options", {}), shape.get("type") == "number"
         return part
 
     def _offer(self, part: FormPart, shape: Json, chosen: Sequence[str | None]) -> None:
@@ -246,7 +247,8 @@ class _PartReader:
             return
         node = next(iter(shape.get("patternProperties", {}).values()), None) or shape["additionalProperties"]
         node = node if isinstance(node, dict) else {}
-        keys, defaults = shape.get("propertyNames", {}).get("enum"), group.default or {}
+        keys = shape.get("propertyNames", {}).get("enum") or group.hints.get("options")
+        defaults = group.default or {}
         if group.hints.get("control") == "wordings":
             group.control = "wordings"
         elif not (keys or defaults):
