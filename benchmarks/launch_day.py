@@ -6,6 +6,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from itertools import product
 from pathlib import Path
 
 import large_study
@@ -20,6 +21,7 @@ from candlelight.server.runs.tables import events
 from support.dashboard import Experimenter
 
 LARGE = f"/studies/{large_study.SLUG}"
+DATABASES = ["SQLite", "PostgreSQL"]
 
 
 def row(label: str, result: Measurement, note: str = "") -> None:
@@ -38,7 +40,8 @@ def keep_exporting(api, stop: threading.Event) -> int:
     return started
 
 
-def busy_day(name: str, url: str, database: list[int], folder: Path, seconds: float) -> None:
+def busy_day(name: str, url: str, database: list[int], folder: Path, seconds: float) -> float:
+    """Returns the 99th percentile of the latency."""
     with closing(open_database(url)) as db, candlelight(url, folder, worker=True) as server:
         large_study.build(db, 1000)
         api = Experimenter(server.url, db, admin=True).api
@@ -53,12 +56,15 @@ def busy_day(name: str, url: str, database: list[int], folder: Path, seconds: fl
         megabytes = psutil.Process(server.process.pid).memory_info().rss / 1e6
         note = f"{megabytes:.0f} MB; {exports.result()} exports; analysis {status} at the end"
         row(f"{name}: Candlelight, 1,000 at a click a second", result, note)
+    return result.latency_ms(99)
 
 
-def peer_day(name: str, url: str | None, database: list[int], seconds: float) -> None:
+def peer_day(name: str, url: str | None, database: list[int], seconds: float) -> float:
+    """Returns the 99th percentile of the latency."""
     with otree(url, 100, "sampling") as (pid, participants):
         result = uvloop.run(drive(participants, seconds, [pid, *database], pause=1))
         row(f"{name}: oTree, 100 at a click a second", result, "nothing else running")
+    return result.latency_ms(99)
 
 
 def growth(name: str, url: str, database: list[int], folder: Path) -> None:
@@ -86,18 +92,23 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=30)
     parser.add_argument("--parts", nargs="+", default=["day", "growth"], choices=["day", "growth"])
+    parser.add_argument("--databases", nargs="+", default=DATABASES, choices=DATABASES)
     options = parser.parse_args()
     print("| Case | Draws/s | CPU ms/draw | Median ms | p99 ms | Errors | |\n|---|--:|--:|--:|--:|--:|---|")
     with Postgres(find_programs()) as postgres, tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        if "day" in options.parts:
-            busy_day("SQLite", f"sqlite:///{folder}/day.db", [], folder, options.seconds)
-            peer_day("SQLite", None, [], options.seconds)
-            busy_day("PostgreSQL", postgres.new_database(), [postgres.pid], folder, options.seconds)
-            peer_day("PostgreSQL", postgres.new_database(), [postgres.pid], options.seconds)
-        if "growth" in options.parts:
-            growth("SQLite", f"sqlite:///{folder}/growth.db", [], folder)
-            growth("PostgreSQL", postgres.new_database(), [postgres.pid], folder)
+        for part, name in product(options.parts, options.databases):
+            on_sqlite = name == "SQLite"
+            url = f"sqlite:///{folder}/{part}.db" if on_sqlite else postgres.new_database()
+            database = [] if on_sqlite else [postgres.pid]
+            if part == "growth":
+                growth(name, url, database, folder)
+            else:
+                own = busy_day(name, url, database, folder, options.seconds)
+                peer = peer_day(
+                    name, None if on_sqlite else postgres.new_database(), database, options.seconds
+                )
+                print(f"| {name}: our p99 over oTree's | | | | {own / peer:.2f} | | |", flush=True)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ import random
 import re
 import secrets
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import httpx
@@ -94,6 +95,7 @@ class Measurement:
     seconds: float = 0
     cpu_seconds: float = 0
     latencies: list[float] = field(default_factory=list)
+    due_at: list[float] = field(default_factory=list)  # of each latency, by `time.perf_counter`
     errors: int = 0
 
     @property
@@ -107,9 +109,19 @@ class Measurement:
     def latency_ms(self, percentile: float) -> float:
         return 1000 * float(np.percentile(self.latencies, percentile))
 
+    def between(self, start: float, end: float) -> "Measurement":
+        """The latencies of the clicks that were due between two readings of `time.perf_counter`."""
+        clicks = zip(self.due_at, self.latencies, strict=True)
+        return Measurement(end - start, latencies=[latency for at, latency in clicks if start <= at <= end])
 
-async def drive(participants: list, seconds: float, processes: list[int], pause: float = 0) -> Measurement:
-    """`processes` are the server and its database, whose CPU time is counted with that of its children."""
+
+async def drive(
+    participants: list, seconds: float, processes: list[int], pause: float = 0, beside: Callable | None = None
+) -> Measurement:
+    """`processes` are the server and its database, whose CPU time is counted with that of its children.
+
+    `beside` is called in a thread once the clicking has begun, and the clicking ends when it returns.
+    """
     for participant in participants:
         await participant.open()
     await asyncio.gather(*(participant.warm_up() for participant in participants))
@@ -117,10 +129,11 @@ async def drive(participants: list, seconds: float, processes: list[int], pause:
     watched += [child for process in watched[1:] for child in process.children()]
     gc.freeze()  # or the driver's own collections would be measured as latency
     result, cpu_before, started = Measurement(), _cpu_seconds(watched), time.perf_counter()
+    other_work = beside and asyncio.create_task(asyncio.to_thread(beside))
 
     async def click(participant) -> None:
         due = started + random.uniform(0, pause)
-        while max(due, time.perf_counter()) < started + seconds:
+        while max(due, time.perf_counter()) < started + seconds and not (other_work and other_work.done()):
             await participant.get_ready()
             if pause:
                 await asyncio.sleep(due - time.perf_counter())
@@ -128,12 +141,15 @@ async def drive(participants: list, seconds: float, processes: list[int], pause:
             sent = due if pause else time.perf_counter()
             await participant.draw()
             result.latencies.append(time.perf_counter() - sent)
+            result.due_at.append(sent)
             due += pause
 
     outcomes = await asyncio.gather(*map(click, participants), return_exceptions=True)
     result.seconds = time.perf_counter() - started
     result.cpu_seconds = sum(after - cpu_before[pid] for pid, after in _cpu_seconds(watched).items())
     result.errors = sum(outcome is not None for outcome in outcomes)
+    if other_work:
+        await other_work
     await asyncio.gather(*(participant.close() for participant in participants))
     return result
 

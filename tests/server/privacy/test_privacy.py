@@ -1,5 +1,3 @@
-from pathlib import Path
-
 import httpx
 import pytest
 from sqlalchemy import insert, select
@@ -27,6 +25,7 @@ from support.dashboard import Experimenter
 from support.runs import DRAW_LEFT, Tab
 from support.runs import study as small
 from support.server import Server, wait_until
+from support.sqlite_files import sqlite_bytes
 
 GOES, STAYS = "5f3a9c0ffee0ddba11c0de01", "6b1d0feedface5eed1e55002"
 ASKING = BRIEF.replace(
@@ -42,8 +41,7 @@ def everything_stored(db):
             for table in whole_schema().sorted_tables
             for row in connection.execute(select(table))
         ]
-    files = Path(db.url.database).parent.glob(f"{Path(db.url.database).name}*") if db.is_sqlite else ()
-    return "".join(rows).encode() + b"".join(path.read_bytes() for path in files if "-shm" not in path.name)
+    return "".join(rows).encode() + (sqlite_bytes(db.url.database) if db.is_sqlite else b"")
 
 
 def invite(study, label):
@@ -179,12 +177,12 @@ def test_viewers_see_no_identity_and_only_owners_erase(sqlite):
 def test_a_purge_that_the_server_did_not_finish_is_finished_at_the_next_start(sqlite, tmp_path, monkeypatch):
     study = Fieldwork(sqlite, BRIEF).recruit_through("prolific")
     visit = study.take_part(GOES)
-    monkeypatch.setattr(purge, "finish_purge", lambda db: None)
+    monkeypatch.setattr(purge, "_purged", lambda db, patience: True)
     privacy.erase(*study.args, visit.reference)
     assert GOES.encode() in everything_stored(sqlite)
     with Server(str(sqlite.url), tmp_path):
+        wait_until(lambda: not list(tmp_path.glob("*-purge-*")), what="the purge")
         assert GOES.encode() not in everything_stored(sqlite)
-    assert not list(tmp_path.glob("*-purge-*"))
 
 
 def test_an_id_that_its_owner_typed_reaches_no_viewer_and_goes_with_unlinking(db, tmp_path):

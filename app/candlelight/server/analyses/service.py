@@ -291,3 +291,14 @@ def forget_study(connection: Connection, study_id: int) -> None:
     # Until this transaction ends, nobody can queue an analysis that would still read the erased answers.
     connection.execute(select(studies.c.id).filter_by(id=study_id).with_for_update(key_share=True))
     connection.execute(delete(analyses).filter_by(study_id=study_id).where(~_of_design()))
+
+
+def forget_one_by_one(db: Database, study_ids: list[int]) -> None:
+    """Leaves `forget_study` little to do. SQLite overwrites what it deletes, while participants wait."""
+    with db.read() as connection:
+        stored = connection.scalars(
+            select(analyses.c.id).where(analyses.c.study_id.in_(study_ids), ~_of_design())
+        ).all()
+    for analysis_id in stored:
+        with db.write() as connection:
+            connection.execute(delete(analyses).filter_by(id=analysis_id))

@@ -16,6 +16,7 @@ import uvicorn
 from fastapi import FastAPI
 from uvicorn.supervisors import Multiprocess
 
+from candlelight.catalogue.registry import kinds
 from candlelight.core.errors import CandlelightError
 from candlelight.server.application.assembly import create_app
 from candlelight.server.db.migrate import open_database
@@ -98,6 +99,7 @@ def application() -> FastAPI:
         threading.Thread(target=stop_with_parent, daemon=True).start()
     db = open_database()
     app = create_app(db, base_url(db))
+    kinds()  # or its imports would hold up participants when someone first looks at results
     gc.freeze()  # so that full collections do not pause to walk the libraries' objects
     gc.set_threshold(20_000)  # a batch of requests is about that many objects, and all die with it
     return app

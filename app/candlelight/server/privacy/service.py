@@ -1,6 +1,6 @@
 """Finds a person, hands over or erases their data, and cuts a study's ties to identities."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from itertools import chain
 from typing import Annotated, Any
@@ -15,7 +15,7 @@ from candlelight.server.accounts.tables import audit_log
 from candlelight.server.actors import Actor
 from candlelight.server.analyses import service as analyses
 from candlelight.server.db.database import Database
-from candlelight.server.db.purge import purge
+from candlelight.server.db.purge import erasing
 from candlelight.server.db.schema import now
 from candlelight.server.exclusions.rules import BY_RULE
 from candlelight.server.payments import service as payments
@@ -68,7 +68,7 @@ class IdentityCounts(BaseModel):
 
 def find(db: Database, actor: Actor, slug: str, clue: str) -> list[Participant]:
     """By any id or kept parameter, a personal link's label or a reference code: whole, in any letter case."""
-    with db.write() as connection:
+    with db.read() as connection:
         study = require(connection, actor, slug, "editor")
         sought = func.lower(clue)
         recruited = select(identities.c.run_id).where(
@@ -84,8 +84,9 @@ def find(db: Database, actor: Actor, slug: str, clue: str) -> list[Participant]:
         )
         query = participants.selection().where(runs.c.study_id == study.id, matches).order_by(runs.c.id)
         found = [participants.described(row) for row in connection.execute(query.limit(50))]
+    with db.write() as connection:
         audit.record(connection, actor, "Looked for a person", study.id, f"{len(found)} found")
-        return found
+    return found
 
 
 def personal_data(db: Database, actor: Actor, slug: str, reference: str) -> PersonalData:
@@ -129,7 +130,11 @@ def _other_sessions(connection: Connection, run_id: int) -> list[str]:
 
 def erase(db: Database, actor: Actor, slug: str, reference: str) -> None:
     """In every session: the run, its identity, remarks on it, and stored results. Amounts stay, unlinked."""
-    with db.write() as connection:
+    with db.read() as connection:
+        asked = require(connection, actor, slug, "owner")
+        own = returning.of_same_person(connection, participants.find(connection, asked.id, reference).id)
+    analyses.forget_one_by_one(db, [run.study_id for run in own])
+    with erasing(db) as connection:
         asked = require(connection, actor, slug, "owner")
         sessions = {study.id: study for study in series.members(connection, asked.id, lock=True)}
         own = returning.of_same_person(connection, participants.find(connection, asked.id, reference).id)
@@ -139,7 +144,6 @@ def erase(db: Database, actor: Actor, slug: str, reference: str) -> None:
             _erase_run(connection, actor, sessions[known.study_id], run)
         for study_id in sessions:
             remove_names(connection, study_id, chain([reference], *ids.values()), ERASED)
-    purge(db)
 
 
 def _erase_run(connection: Connection, actor: Actor, study: Row[Any], run: Row[Any]) -> None:
@@ -161,41 +165,56 @@ def _erase_run(connection: Connection, actor: Actor, study: Row[Any], run: Row[A
 def identity_counts(db: Database, actor: Actor, slug: str) -> IdentityCounts:
     """How many runs can still be traced to a person, in a study and its earlier and later sessions."""
     with db.read() as connection:
-        return _in_all(connection, series.members(connection, require(connection, actor, slug, "viewer").id))
+        sessions = series.members(connection, require(connection, actor, slug, "viewer").id)
+        return _total([_identity_counts(connection, study.id) for study in sessions])
 
 
 def unlink(db: Database, actor: Actor, slug: str) -> IdentityCounts:
     """Returns what was cut. An id in any session would name the person in all, so it covers them all."""
-    with db.write() as connection:
+    # Searching every answer takes a second in a large study, so it is done before the lock is taken.
+    with db.read() as connection:
+        sessions = series.members(connection, require(connection, actor, slug, "owner").id)
+        _unlinkable(connection, slug, sessions)
+        theirs = runs.c.study_id.in_([study.id for study in sessions])
+        searched = set(connection.execute(select(*runs.c["id", "number"]).where(theirs)))
+        changes = remarks.answers_to_clean(connection, theirs, remarks.recruiter_ids(connection, theirs))
+    with erasing(db) as connection:
         sessions = series.members(connection, require(connection, actor, slug, "owner").id, lock=True)
-        if running := [study.slug for study in sessions if study.state not in ("closed", "archived")]:
-            which = "the study" if running == [slug] else listing(f"“{each}”" for each in running)
-            raise Conflict(f"Close {which} first: without the ids, people could take part again.")
-        cut = _in_all(connection, sessions)
-        if cut.under_way:
-            raise Conflict(
-                f"{count(cut.under_way, 'person is', 'people are')} still taking part, and could not be paid "
-                "or sent back without their id. Unlink once they have finished or run out of time."
-            )
-        for study in sessions:
-            if sent := connection.scalar(on_their_way(study.id)):
-                raise Conflict(
-                    f"Prolific batch {sent} of “{study.slug}” was sent, but is not yet marked as paid. "
-                    f"Settle it first: without the ids, nobody could tell who has been paid."
-                )
+        cuts = _unlinkable(connection, slug, sessions)
         # One session's texts may hold another's ids, so all are cleaned before any id is deleted.
         for study in sessions:
-            ids = remarks.recruiter_ids(connection, runs.c.study_id == study.id)
+            own = runs.c.study_id == study.id
+            ids = remarks.recruiter_ids(connection, own)
             remove_names(connection, study.id, chain.from_iterable(ids.values()), remarks.HIDDEN_ID)
-            remarks.remove_from_answers(connection, study.id, ids)
-        for study in sessions:
-            _unlink_study(connection, actor, study)
-    purge(db)
-    return cut
+            moved_on = set(connection.execute(select(*runs.c["id", "number"]).where(own))) - searched
+            changes += remarks.answers_to_clean(connection, runs.c.id.in_([run.id for run in moved_on]), ids)
+        remarks.clean_answers(connection, changes)
+        for study, cut in zip(sessions, cuts, strict=True):
+            _unlink_study(connection, actor, study, cut)
+    return _total(cuts)
 
 
-def _unlink_study(connection: Connection, actor: Actor, study: Row[Any]) -> None:
-    cut = _identity_counts(connection, study.id)
+def _unlinkable(connection: Connection, slug: str, sessions: Sequence[Row[Any]]) -> list[IdentityCounts]:
+    """What unlinking would cut in each of `sessions`. Raises `Conflict` if it is too early."""
+    if running := [study.slug for study in sessions if study.state not in ("closed", "archived")]:
+        which = "the study" if running == [slug] else listing(f"“{each}”" for each in running)
+        raise Conflict(f"Close {which} first: without the ids, people could take part again.")
+    cuts = [_identity_counts(connection, study.id) for study in sessions]
+    if under_way := _total(cuts).under_way:
+        raise Conflict(
+            f"{count(under_way, 'person is', 'people are')} still taking part, and could not be paid "
+            "or sent back without their id. Unlink once they have finished or run out of time."
+        )
+    for study in sessions:
+        if sent := connection.scalar(on_their_way(study.id)):
+            raise Conflict(
+                f"Prolific batch {sent} of “{study.slug}” was sent, but is not yet marked as paid. "
+                f"Settle it first: without the ids, nobody could tell who has been paid."
+            )
+    return cuts
+
+
+def _unlink_study(connection: Connection, actor: Actor, study: Row[Any], cut: IdentityCounts) -> None:
     former.remember(connection, study.id)
     for table in (identities, submissions, prolific_connections):
         connection.execute(delete(table).filter_by(study_id=study.id))
@@ -207,9 +226,9 @@ def _unlink_study(connection: Connection, actor: Actor, study: Row[Any]) -> None
     audit.record(connection, actor, "Unlinked all identities", study.id, detail)
 
 
-def _in_all(connection: Connection, sessions: Iterable[Row[Any]]) -> IdentityCounts:
-    each = [dict(_identity_counts(connection, study.id)) for study in sessions]
-    return IdentityCounts(**{name: sum(own[name] for own in each) for name in IdentityCounts.model_fields})
+def _total(counts: Sequence[IdentityCounts]) -> IdentityCounts:
+    fields = IdentityCounts.model_fields
+    return IdentityCounts(**{name: sum(getattr(own, name) for own in counts) for name in fields})
 
 
 def _personal(study_id: int) -> ColumnElement[bool]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Annotated, Any
 
 from pydantic import StringConstraints
-from sqlalchemy import ColumnElement, Connection, Text, cast, select, update
+from sqlalchemy import ColumnElement, Connection, Text, bindparam, cast, select, update
 
 from candlelight.core.errors import InvalidInput
 from candlelight.server.runs.tables import events, identities, link_parameters, runs
@@ -73,13 +73,23 @@ def anonymous(answer: dict[str, Any], own_ids: Iterable[str]) -> dict[str, Any]:
     }
 
 
-def remove_from_answers(connection: Connection, study_id: int, ids: dict[int, list[str]]) -> None:
-    """Makes a study's stored answers `anonymous`. `ids` is what `recruiter_ids` gives for it."""
+def answers_to_clean(
+    connection: Connection, which: ColumnElement[bool], ids: dict[int, list[str]]
+) -> list[dict[str, Any]]:
+    """The changes that make the answers of the `runs` picked `anonymous`. `ids` are their `recruiter_ids`."""
     typed = select(*events.c["run_id", "number", "action", "record"]).where(
-        events.c.run_id.in_(select(runs.c.id).filter_by(study_id=study_id)),
+        events.c.run_id.in_(select(runs.c.id).where(which)),
         cast(events.c.action, Text).contains('"value":"'),
     )
-    for run_id, number, action, record in connection.execute(typed).all():
-        if (cleaned := anonymous(action, ids.get(run_id, []))) != action:
-            event = update(events).filter_by(run_id=run_id, number=number)
-            connection.execute(event.values(action=cleaned, record=anonymous(record, ids[run_id])))
+    return [
+        {"run": run_id, "event": number, "action": cleaned, "record": anonymous(record, ids[run_id])}
+        for run_id, number, action, record in connection.execute(typed)
+        if (cleaned := anonymous(action, ids.get(run_id, []))) != action
+    ]
+
+
+def clean_answers(connection: Connection, changes: list[dict[str, Any]]) -> None:
+    """Stores what `answers_to_clean` gave."""
+    if changes:
+        event = update(events).filter_by(run_id=bindparam("run"), number=bindparam("event"))
+        connection.execute(event, changes)
