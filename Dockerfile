@@ -7,7 +7,8 @@ FROM python:3.12-slim
 RUN apt-get update && apt-get install -y --no-install-recommends fonts-liberation fonts-dejavu-core \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --create-home candlelight \
-    && install -d -o candlelight /data
+    && install -d -o candlelight /data \
+    && install -d -o candlelight -m 700 /keys
 COPY --from=build /opt/candlelight /opt/candlelight
 ENV PATH=/opt/candlelight/bin:$PATH PYTHONUNBUFFERED=1
 USER 10001

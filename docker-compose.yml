@@ -35,8 +35,10 @@ services:
       <<: *settings
       # Only this machine and the proxy can reach the port, so their X-Forwarded-For is believed.
       FORWARDED_ALLOW_IPS: "*"
+      # Apart from the backups, which hold the tokens that it encrypts.
+      CANDLELIGHT_KEY_FILE: /keys/candlelight.key
     ports: ["127.0.0.1:8000:8000"]
-    volumes: ["backups:/data"]
+    volumes: ["backups:/data", "keys:/keys"]
     networks: [inside, outside]
     depends_on:
       database: {condition: service_healthy}
@@ -95,4 +97,5 @@ networks:
 volumes:
   database: {}
   backups: {}
+  keys: {}
   certificates: {}

@@ -52,6 +52,19 @@ def test_only_the_proxy_is_open_to_other_machines():
     }
 
 
+def test_the_key_is_kept_in_a_volume_of_its_own():
+    folder = str(Path(SERVICES["web"]["environment"]["CANDLELIGHT_KEY_FILE"]).parent)
+    mounts = [
+        (name, *volume.split(":")) for name, each in SERVICES.items() for volume in each.get("volumes", ())
+    ]
+    [volume] = [volume for name, volume, path, *_ in mounts if (name, path) == ("web", folder)]
+    assert [mount for mount in mounts if mount[1] == volume] == [("web", volume, folder)]
+    image = FILE.with_name("Dockerfile").read_text(encoding="utf-8")
+    # Backups are made in the working folder. A new volume takes its owner from the image's folder.
+    assert not Path(folder).is_relative_to(re.search(r"WORKDIR (\S+)", image)[1])
+    assert re.search(rf"install -d -o candlelight .*{folder}\b", image)
+
+
 def test_the_services_commands_work_together(postgres, tmp_path):
     url, web, scheduler = postgres.new_database(), free_port(), free_port()
     here = {
