@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import func, select
 
-from candlelight.core.errors import Conflict, InvalidInput, NotFound, TooFrequent, TooLarge
+from candlelight.core.errors import Conflict, InvalidInput, NotFound, TooFrequent, TooLarge, Unavailable
 from candlelight.server.accounts import service as accounts
 from candlelight.server.analyses import service as analyses
 from candlelight.server.analyses import uploads
@@ -37,6 +37,25 @@ def test_lapsed_work_is_taken_up_three_times_and_only_its_holder_can_finish(db, 
     assert queue.claim(db, automatic=False) is None
     with pytest.raises(Conflict, match="interrupted 3 times"):
         analyses.file(db, actor, asked.id, "results.json")
+
+
+def test_a_database_that_is_away_while_the_data_are_read_fails_only_the_last_attempt(
+    sqlite, uploaded, monkeypatch
+):
+    actor, upload = uploaded(sqlite)
+    files, outages = uploads.files, iter([True, True, False, True, True, True])
+
+    def unless_away(*arguments):
+        if next(outages):
+            raise Unavailable("The database is not available: simulated")
+        return files(*arguments)
+
+    monkeypatch.setattr(uploads, "files", unless_away)
+    for prior, status, error in (("carnap", "done", None), ("ignorance", "failed", "not available")):
+        asked = analyses.request(sqlite, actor, "fit", {"prior": prior}, upload=upload)
+        assert work_off(sqlite) == 3
+        ended = analyses.get(sqlite, actor, asked.id)
+        assert ended.status == status and (error is None or error in ended.error)
 
 
 def test_cancelled_work_stores_nothing(db, uploaded):

@@ -1,14 +1,10 @@
 """The real `candlelight worker`, and a real Dask cluster on loopback."""
 
 import json
-import os
 import subprocess
-from contextlib import contextmanager
 
 import polars as pl
-import psutil
 import pytest
-from sqlalchemy import select, update
 
 import candlelight
 from candlelight.analysis.population import estimation
@@ -16,50 +12,13 @@ from candlelight.analysis.twostage import bootstrap
 from candlelight.core.executors import Pool
 from candlelight.server.analyses import results
 from candlelight.server.analyses import service as analyses
-from candlelight.server.analyses.tables import analyses as records
-from candlelight.server.db.schema import now
 from support.server import COMMAND, wait_until
 from support.simulated_choices import as_frame, simulate
+from support.workers import let_leases_lapse, record, under_way, wait_for, wait_for_exit, worker
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("all_cores")]
 
 LONG = {"replicates": 100_000}
-
-
-@contextmanager
-def worker(db):
-    environment = os.environ | {"CANDLELIGHT_DATABASE_URL": db.url.render_as_string(hide_password=False)}
-    with psutil.Popen(
-        [*COMMAND, "worker", "--exit-with-stdin"], env=environment, stdin=subprocess.PIPE
-    ) as running:
-        try:
-            yield running
-        finally:
-            running.stdin.close()
-            running.wait(60)
-
-
-def record(db, analysis):
-    with db.read() as connection:
-        return connection.execute(select(records).filter_by(id=analysis.id)).one()
-
-
-def wait_for(db, analysis, condition):
-    return wait_until(lambda: condition(row := record(db, analysis)) and row, 200, "the analysis")
-
-
-def under_way(row):
-    return row.progress and row.progress["done"]
-
-
-def wait_for_exit(processes):
-    def gone(process):
-        try:
-            return process.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    wait_until(lambda: all(map(gone, processes)), what="the worker's processes to end")
 
 
 def test_a_killed_workers_analysis_is_finished_by_the_next(db, uploaded, table):
@@ -71,8 +30,7 @@ def test_a_killed_workers_analysis_is_finished_by_the_next(db, uploaded, table):
         first.kill()
         wait_for_exit(children)
     assert record(db, asked).status == "running"
-    with db.write() as connection:  # instead of waiting for the lease to run out
-        connection.execute(update(records).values(lease_until=now()))
+    let_leases_lapse(db)
     with worker(db):
         assert wait_for(db, asked, lambda row: row.status == "done").attempts == 2
     expected = bootstrap(candlelight.read_choices(("c.csv", table)), replicates=60, seed=5).to_dict()

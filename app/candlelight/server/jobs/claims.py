@@ -25,6 +25,7 @@ GAVE_UP = (
 class Claim:
     id: int
     lease: str
+    is_last_attempt: bool
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Outcome:
     files: Mapping[str, bytes] = field(default_factory=dict)
     headline: list[dict[str, Any]] | None = None
     error: str | None = None
+    interrupted: bool = False  # the error may pass, so another attempt is worth making
 
 
 def _claimable() -> ColumnElement[bool]:
@@ -56,7 +58,7 @@ def claim(db: Database, *, automatic: bool) -> Claim | None:
                     unchanged.values(status="failed", error=GAVE_UP, lease=None, finished_at=now())
                 )
                 continue
-            taken = Claim(row.id, secrets.token_hex(8))
+            taken = Claim(row.id, secrets.token_hex(8), row.attempts + 1 == MAX_ATTEMPTS)
             start = unchanged.values(
                 status="running",
                 attempts=row.attempts + 1,
@@ -90,7 +92,10 @@ def release(db: Database, held: Claim, *, counts: bool) -> None:
 
 
 def finish(db: Database, held: Claim, outcome: Outcome) -> None:
-    """Stores the whole outcome, unless the claim has been lost."""
+    """Stores the whole outcome, unless the claim has been lost. Interrupted work goes back to the queue."""
+    if outcome.interrupted and not held.is_last_attempt:
+        release(db, held, counts=True)
+        return
     ending = _held(held).values(
         status="failed" if outcome.error else "done",
         fingerprint=outcome.fingerprint or analyses.c.fingerprint,

@@ -3,6 +3,7 @@
 import io
 import logging
 import zipfile
+from concurrent.futures import BrokenExecutor, CancelledError
 from dataclasses import replace
 
 import orjson
@@ -10,7 +11,7 @@ from sqlalchemy import select
 
 from candlelight.analysis.common.covariates import offered_columns
 from candlelight.catalogue.registry import kind_named
-from candlelight.core.errors import CandlelightError, Unavailable
+from candlelight.core.errors import CandlelightError, NotFound, Unavailable
 from candlelight.core.executors import Pool
 from candlelight.core.progress import Progress
 from candlelight.server.analyses.service import (
@@ -25,7 +26,7 @@ from candlelight.server.analyses.service import (
 from candlelight.server.analyses.tables import analyses
 from candlelight.server.child_process import Send
 from candlelight.server.db.database import Database
-from candlelight.server.jobs.claims import Outcome
+from candlelight.server.jobs.claims import GAVE_UP, Outcome
 
 log = logging.getLogger(__name__)
 
@@ -59,7 +60,7 @@ def compute(db: Database, analysis_id: int, progress: Progress) -> Outcome:
         with db.read() as connection:
             record = connection.execute(select(analyses).filter_by(id=analysis_id)).first()
         if record is None:
-            raise Unavailable("The analysis was deleted.")
+            raise NotFound("The analysis was deleted.")
         kind = kind_named(record.kind)
         progress("Reading the data", 0, 0)
         job, fingerprint = inputs.load(db, record, kind, progress)
@@ -76,6 +77,11 @@ def compute(db: Database, analysis_id: int, progress: Progress) -> Outcome:
         if (choices := job.modelling().choices) is not None:
             files[COLUMNS_FILE] = orjson.dumps([each.model_dump() for each in offered_columns(choices)])
         return Outcome(fingerprint, files, [fact.model_dump() for fact in result.document.headline()])
+    except Unavailable as error:
+        return Outcome(error=str(error), interrupted=True)
+    except (BrokenExecutor, CancelledError):  # a local process was killed, or Dask's scheduler went away
+        log.exception("Analysis %d lost its processes", analysis_id)
+        return Outcome(error=GAVE_UP, interrupted=True)
     except CandlelightError as error:
         return Outcome(error=str(error).replace("\0", " "))  # it may quote a file, and PostgreSQL refuses NUL
     except Exception:

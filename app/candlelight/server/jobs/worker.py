@@ -66,9 +66,19 @@ class QueueConsumer:
             self._end_process()
             claims.release(self.db, claim, counts=not self.stop.is_set())
             return
-        claims.finish(self.db, claim, outcome)
-        ending = "failed" if outcome.error else "finished"
-        log.info("Analysis %d %s in %.1f s", claim.id, ending, time.monotonic() - started)
+        self._store(claim, outcome)
+        ending = "was interrupted" if outcome.interrupted else "failed" if outcome.error else "finished"
+        log.info("Analysis %d %s after %.1f s", claim.id, ending, time.monotonic() - started)
+
+    def _store(self, claim: Claim, outcome: Outcome) -> None:
+        """Waits for a database that is away, since the work may have taken hours."""
+        while True:
+            try:
+                return claims.finish(self.db, claim, outcome)
+            except Unavailable as error:
+                log.warning("Analysis %d waits to be stored. %s", claim.id, error)
+                if self.stop.wait(RETRY_SECONDS):
+                    raise
 
     def _follow(self, claim: Claim) -> Outcome | None:
         """None if the worker is stopping, or has lost the claim."""
