@@ -101,7 +101,7 @@ def application() -> FastAPI:
     app = create_app(db, base_url(db))
     kinds()  # or its imports would hold up participants when someone first looks at results
     gc.freeze()  # so that full collections do not pause to walk the libraries' objects
-    gc.set_threshold(20_000)  # a batch of requests is about that many objects, and all die with it
+    gc.set_threshold(2_000, 4, 250)  # young collections of a few milliseconds, and full ones seldom
     return app
 
 

@@ -12,6 +12,7 @@ from sqlalchemy import Connection, Row, delete, func, insert, select, update
 from candlelight.core.errors import CandlelightError, NotFound
 from candlelight.core.secrets import digest, new_secret
 from candlelight.design import Cell, Design
+from candlelight.server.db.bulk import insert_rows
 from candlelight.server.db.database import insert_unless_present
 from candlelight.server.db.schema import now
 from candlelight.server.participation import devices, follow_ups
@@ -347,8 +348,9 @@ def _start(
             "simulated_person": earlier.simulated_person,
         }
     run_id: int = connection.execute(insert(runs).returning(runs.c.id), run).scalar_one()
-    connection.execute(
-        insert(steps),
+    insert_rows(
+        connection,
+        steps,
         [
             {
                 "run_id": run_id,

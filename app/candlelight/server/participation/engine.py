@@ -5,10 +5,11 @@ from dataclasses import dataclass, fields, replace
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, func, insert, select, update
+from sqlalchemy import ARRAY, Connection, Text, any_, bindparam, func, insert, select, update
 
 from candlelight.core.errors import CandlelightError, Conflict, NotFound
 from candlelight.core.secrets import digest
+from candlelight.server.db.bulk import insert_rows, update_rows
 from candlelight.server.db.schema import now
 from candlelight.server.exclusions import service as exclusions
 from candlelight.server.participation import devices
@@ -18,7 +19,7 @@ from candlelight.server.participation.replies import ending_view
 from candlelight.server.payments import settlement
 from candlelight.server.platforms.channels import Way
 from candlelight.server.runs import assignment, returning
-from candlelight.server.runs.history import histories, planned_step
+from candlelight.server.runs.history import SPEC_TEXT, histories, planned_step
 from candlelight.server.runs.tables import events, runs, steps, visits
 from candlelight.server.studies.frozen import frozen_design
 from candlelight.server.studies.tables import versions
@@ -51,14 +52,24 @@ class Run:
     seen_at: datetime
     holds_until: datetime
     ending: Ending | None
+    # The step after the present one, so that runs which move on together need no query each.
+    next_position: int | None
+    next_spec: str | None
 
 
 _CHANGING = ("position", "state", "number", "flags", "seen_at", "holds_until")
 # Locked in order of id, so that two workers cannot deadlock.
-_LOCKED = select(*(runs.c[field.name] for field in fields(Run))).order_by(runs.c.id).with_for_update()
-_BY_KEYS = _LOCKED.where(runs.c.key_digest.in_(bindparam("digests", expanding=True)))
-_SAVE = update(runs).where(runs.c.id == bindparam("run"))
-_APPEND = insert(events)
+_LOCKED = (
+    select(*(runs.c[field.name] for field in fields(Run)[:-2]), steps.c.position, SPEC_TEXT)
+    .outerjoin(steps, (steps.c.run_id == runs.c.id) & (steps.c.position == runs.c.position + 1))
+    .order_by(runs.c.id)
+    .with_for_update(of=runs)
+)
+_BY_KEYS = {
+    "sqlite": _LOCKED.where(runs.c.key_digest.in_(bindparam("digests", expanding=True))),
+    # The same text for a batch of any size, so that it is planned once.
+    "postgresql": _LOCKED.where(runs.c.key_digest == any_(bindparam("digests", type_=ARRAY(Text)))),
+}
 
 
 def apply(connection: Connection, requests: Sequence[Request]) -> list[Reply | Exception]:
@@ -75,7 +86,8 @@ def apply(connection: Connection, requests: Sequence[Request]) -> list[Reply | E
 
     messages = [request.join if isinstance(request, Arrival) else request for request in requests]
     digests = [digest(message.key) for message in messages]
-    found = {row.key_digest: Run(*row) for row in connection.execute(_BY_KEYS, {"digests": digests})}
+    locked = connection.execute(_BY_KEYS[connection.dialect.name], {"digests": digests})
+    found = {row.key_digest: Run(*row) for row in locked.all()}
     batch = _Batch(connection)
     for index, message in enumerate(messages):
         if index in outcomes:
@@ -128,17 +140,17 @@ class _Batch:
 
     def flush(self) -> None:
         if self._events:
-            self.connection.execute(_APPEND, self._events)
+            insert_rows(self.connection, events, self._events)
         if self._changed:
-            changes = [
-                {"run": run.id, **{name: getattr(run, name) for name in _CHANGING}}
-                for run in self._changed.values()
-            ]
-            self.connection.execute(_SAVE, changes)
+            changes = {
+                run.id: {name: getattr(run, name) for name in _CHANGING} for run in self._changed.values()
+            }
+            update_rows(self.connection, runs, changes)
         self._events, self._changed = [], {}
 
     def step(self, run: Run) -> Step:
-        return planned_step(self.connection, run.id, run.seed, run.position)
+        spec = run.next_spec if run.next_position == run.position else None
+        return planned_step(self.connection, run.id, run.seed, run.position, spec)
 
     def last_action_at(self, run: Run) -> datetime:
         at = self.connection.scalar(select(events.c.at).filter_by(run_id=run.id, number=run.number))
@@ -245,9 +257,8 @@ class _Batch:
         self.flush()
         design = frozen_design(self.connection, run.version_id)
         payout = settlement.settle(self.connection, run, design, histories(self.connection, [run.id])[run.id])
-        self.connection.execute(
-            _SAVE, {"run": run.id, "ending": run.ending, "ended_at": self.at, "payout": payout}
-        )
+        ended = update(runs).filter_by(id=run.id).values(ending=run.ending, ended_at=self.at, payout=payout)
+        self.connection.execute(ended)
         if run.ending == "done":
             exclusions.screen(self.connection, run.id)
 

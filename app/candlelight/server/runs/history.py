@@ -24,14 +24,18 @@ def parse_step(spec: str) -> Step:
     return load_step(orjson.loads(spec))
 
 
-def planned_step(connection: Connection, run_id: int, seed: str, position: int) -> Step:
-    """Cached by seed, because an id can be used again after a rollback. Plans never change."""
+def planned_step(connection: Connection, run_id: int, seed: str, position: int, spec: str | None) -> Step:
+    """The step at `position`, whose `spec` the caller may have read already.
+
+    Cached by seed, because an id can be used again after a rollback. Plans never change.
+    """
     step = _current_steps.get((seed, position))
     if step is None:
         if len(_current_steps) >= _STEPS_KEPT:
             _current_steps.clear()
-        spec = connection.execute(_ONE_STEP, {"run": run_id, "at": position}).scalar_one()
-        step = _current_steps[seed, position] = parse_step(spec)
+        spec = spec or connection.execute(_ONE_STEP, {"run": run_id, "at": position}).scalar_one()
+        # Not by `parse_step`, whose cache would keep the finished steps for the garbage collector to walk.
+        step = _current_steps[seed, position] = load_step(orjson.loads(spec))
         _current_steps.pop((seed, position - 1), None)
     return step
 
