@@ -99,6 +99,14 @@ def test_one_report_compares_description_sampling_and_feedback(three_modes):
     assert {own["model"] for own in ranking["models"] if own["worse"]} >= {"delta-rule"}
 
 
+def test_a_report_on_sampling_against_feedback_opens_with_that_comparison(three_modes):
+    recipe = three_modes.with_name("two.yaml")
+    recipe.write_text(json.dumps({"choices": "sampling.csv", "rounds": "feedback.csv"}))
+    document = candlelight.report(recipe, fix=FEW, folds=0).document
+    assert all("under feedback" in own and "under experience" in own for own in document.findings()[:2])
+    assert document.headline()[0].label.endswith("feedback against experience")
+
+
 def test_the_mode_picks_the_table_and_a_contrast_by_mode_has_all_three(three_modes):
     assert candlelight.analyse("fit", three_modes).data["mode"] == "experience"
     assert candlelight.analyse("fit", three_modes, mode="feedback").data["n"] == 16 * 24 * 5

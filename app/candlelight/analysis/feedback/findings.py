@@ -192,6 +192,17 @@ def obstacle(evidence: FeedbackEvidence) -> str:
 
 def tiles(found: Conduct, evidence: FeedbackEvidence) -> list[Fact]:
     facts = []
+    for rates in found.comparisons[:1]:
+        if (name := rates.by_problem.name) in found.p_holm and (gap := rates.underweighting):
+            way = f"{'More' if gap.difference > 0 else 'Less'} {place(rates.by_problem.later)}"
+            facts.append(
+                Fact(
+                    label=f"Underweighting of rare outcomes, {name}",
+                    value=way if found.is_reliable(name) else "No reliable difference",
+                    detail=f"{gap.later.share:.0%} against {gap.earlier.share:.0%} of choices; "
+                    + corrected(found.p_holm[name]),
+                )
+            )
     if (change := found.overall.learning) and "learning" in found.p_holm:
         way = "Rose" if change.difference > 0 else "Fell"
         facts.append(

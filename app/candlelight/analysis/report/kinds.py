@@ -99,7 +99,13 @@ PARTS = {
 }
 
 
-def _together(parts: dict[str, list[Section]]) -> list[Section]:
+def _leading(data: dict[str, Any]) -> str:
+    """The rounds speak first where they hold the study's only comparison, as in sampling against feedback."""
+    compared = data.get("feedback", {}).get("comparisons")
+    return "rounds" if compared and not data.get("population", {}).get("contrasts") else ""
+
+
+def _together(parts: dict[str, list[Section]], leading: str) -> list[Section]:
     """Several parts, with one short opening. The findings that it has no room for follow it."""
     ranked = {name: PARTS[name].ranked(own[0].findings) for name, own in parts.items() if own[0].findings}
     sharing = [name for name in ranked if not PARTS[name].whole]
@@ -110,12 +116,21 @@ def _together(parts: dict[str, list[Section]]) -> list[Section]:
         for name, said in ranked.items()
         for sentence in (said[: min(MOST_OF_A_PART, turns.count(name))] if name in sharing else said)
     }
-    everything = [sentence for own in parts.values() for sentence in own[0].findings]
+    tops = [parts[name][0] for name in sorted(parts, key=lambda name: name != leading)]
+    everything = [sentence for top in tops for sentence in top.findings]
     rest = " ".join(sentence for sentence in everything if sentence not in wanted)
-    first, *others = (s.model_copy(update={"findings": []}) for own in parts.values() for s in own)
+    opening = {
+        "findings": [sentence for sentence in everything if sentence in wanted],
+        "headline": [fact for top in tops for fact in top.headline],
+    }
+    first, *others = (
+        section if place else section.model_copy(update={"findings": [], "headline": []})
+        for own in parts.values()
+        for place, section in enumerate(own)
+    )
     sections = [
         *[Section(name="further-findings", title="Further findings", summary=rest)] * bool(rest),
-        first.model_copy(update={"findings": [sentence for sentence in everything if sentence in wanted]}),
+        first.model_copy(update=opening),
         *others,
     ]
     folded = {section.chapter for section in sections if section.chapter_note}
@@ -143,7 +158,7 @@ def compute(settings: Report, job: Job) -> Result:
                 data |= numbers
         except NotEnoughData as error:
             sections.append(Section(name=name, title=part.title, summary=str(error), missing=True))
-    sections += _together(parts) if len(parts) > 1 else next(iter(parts.values()), [])
+    sections += _together(parts, _leading(data)) if len(parts) > 1 else next(iter(parts.values()), [])
     if not sections:
         what = "Results appear here once someone has finished the study, and is not excluded."
         sections = [Section(name="nothing", title="No answers to analyse yet", summary=what, missing=True)]
