@@ -8,6 +8,18 @@ from support.lab import EVERYTHING, RIGHT_ANSWERS
 from support.layout import assert_well_laid_out, crowded
 from support.participant import Participant, complete
 
+LATER_TASKS = (
+    "{type: feedback, problems: six, pick: 1, rounds: 2, feedback: full, total: true, described: A,"
+    " labels: [Oak, Ash], outcome_ms: 0}",
+    "{type: sampling, problems: six, pick: 1, described: B, seconds: 600, confidence: 3, estimates: true,"
+    " ask_for: frequency, outcome_ms: 0}",
+    "{type: valuation, problems: six, pick: 1, prices: 5}",
+    "{type: valuation, problems: six, pick: 1, mode: experience, method: bisection, offers: 2, outcome_ms: "
+    "0}",
+)
+OUTCOMES = "[...document.querySelectorAll('.slot .amount')].map((part) => part.textContent)"
+PAID = "payment: {currency: GBP, bonus: {trials: 4, rate: 0.01, endowment: 2}}"
+
 
 @pytest.fixture(scope="module", params=["firefox", "webkit"])
 def engine(request):
@@ -35,6 +47,25 @@ def test_every_kind_of_step_is_stored_as_answered(lab, engine, page, scale):
         lab.assert_stored_as_answered(person)
         assert lab.events(person, "seen")[0].action["visible"]
         assert run.payout["total"]["amount"] in person.text()
+
+
+def test_rounds_valuations_and_timed_choices_are_stored_as_answered(lab, page, scale):
+    for by in scale(["mouse"], ["mouse", "keyboard"]):
+        person = Participant(page, by=by, draws=1, hurry=True, on_screen=assert_well_laid_out)
+        person.open(lab.study(*LATER_TASKS, settings=PAID)).advance_to("feedback").step()
+        shown = page.evaluate(OUTCOMES)
+        assert len(shown) == 2 and person.reload().page.evaluate(OUTCOMES) == shown
+        run = lab.run(person.finish())
+
+        assert run.ending == "done" and run.payout["total"]["amount"] in person.text()
+        for kind, logged, field in (
+            ("choose", ("round", "choose"), "side"),
+            ("rate", ("rate",), "confidence"),
+            ("estimate", ("estimate",), "count"),
+            ("answer", ("value",), "refused"),
+        ):
+            given = [each[field] for each in person.log if each["type"] in logged]
+            assert given and [event.action[field] for event in lab.events(person, kind)] == given
 
 
 def test_crowded_screens_fit(lab, engine, page, scale):

@@ -36,11 +36,15 @@ _WATCH = r"""() => {
       if (looks(selector, place) > 1) faults.add(`${selector} differs between the options`);
     }
     const size = (part) => getComputedStyle(part).fontSize;
-    for (const selector of [".option .figure", ".option .word", ".chips .figure"]) {
+    // A round's outcomes are larger than a description beside them.
+    const kinds = [".slot", ".option .amount:not(.slot *)"];
+    const pieces = kinds.flatMap((kind) => [`${kind} .figure`, `${kind} .word`]);
+    for (const selector of [...pieces, ".chips .figure"]) {
       if (looks(selector, size) > 1) faults.add(`${selector} has two sizes`);
     }
     const below = (unit) => box(unit.lastChild).top >= box(unit.previousSibling).bottom - 2;
-    if (looks(".option .unit", below) > 1) faults.add("only some units are below their numbers");
+    const uneven = kinds.some((kind) => looks(`${kind} .unit`, below) > 1);
+    if (uneven) faults.add("only some units are below their numbers");
   }
 
   function inView() {

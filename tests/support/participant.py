@@ -262,7 +262,7 @@ class Participant:
         refused = self.chance.randrange(1, rows.count())
         self.tick(rows.nth(refused - 1), 1 - sure)
         self.tick(rows.nth(refused), sure)
-        self.log.append({"type": "value", "reading": self.part("reading").inner_text()})
+        self.log.append({"type": "value", "refused": refused, "reading": self.part("reading").inner_text()})
         self.press(self.part("submit"))
 
     _valuation_bisection = _description

@@ -109,6 +109,10 @@ class Locator:
     def first(self):
         return self.nth(0)
 
+    @property
+    def last(self):
+        return self.nth(-1)
+
     def nth(self, index):
         return Locator(self.page, [self.elements[index]])
 
@@ -138,6 +142,9 @@ class Locator:
 
     def get_attribute(self, name):
         return self._only.get_dom_attribute(name)
+
+    def is_visible(self):
+        return any(element.is_displayed() for element in self.elements)
 
     def click(self):
         self._only.click()

@@ -40,7 +40,7 @@ class Evidence(StudyFileModel):
     @model_validator(mode="after")
     def _present(self) -> Self:
         if not (self.text or self.image):
-            raise ValueError("give the evidence as 'text' or as an 'image'")
+            raise ValueError("give the evidence in 'text' or in 'image'")
         return self
 
 

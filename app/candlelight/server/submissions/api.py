@@ -103,5 +103,5 @@ def pay_bonuses(db: Db, actor: Caller, slug: str, batch_id: RowId, confirmed: Co
 
 @router.post("/prolific/batches/{batch_id}/release")
 def release_unpaid_bonuses(db: Db, actor: Caller, slug: str, batch_id: RowId) -> Contents:
-    """From 30 minutes after sending: whoever Prolific shows no payment for is due again."""
+    """From 24 hours after sending: whoever Prolific shows no payment for is due again."""
     return bonuses.release_unpaid(db, actor, slug, batch_id)
