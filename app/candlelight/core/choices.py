@@ -42,6 +42,11 @@ class Draws:
     option: Ints  # 0 is A, 1 is B
     slot: Ints  # the outcome drawn is `outcomes[row, option, slot]`
 
+    def compact(self) -> Self:
+        """In a quarter of the memory. A table's limits keep the numbers within these types."""
+        types: dict[str, Any] = {"row": np.int32, "option": np.int8, "slot": np.int8}
+        return replace(self, **{name: getattr(self, name).astype(kind) for name, kind in types.items()})
+
     def positions(self) -> tuple[Ints, Ints]:
         """Each draw's place in its own option's sequence, from 0, and that sequence's length."""
         sequence = self.row * 2 + self.option
@@ -141,7 +146,9 @@ class Choices(NamedColumns):
         draws = self.draws
         if draws is not None:
             kept = keep[draws.row]
-            draws = Draws((np.cumsum(keep) - 1)[draws.row[kept]], draws.option[kept], draws.slot[kept])
+            kept = slice(None) if kept.all() else kept  # then their options and slots are shared
+            place = np.cumsum(keep, dtype=draws.row.dtype) - 1
+            draws = Draws(place[draws.row[kept]], draws.option[kept], draws.slot[kept])
         return self.pick(rows, draws)
 
     def pick(self, rows: slice | Ints, draws: Draws | None) -> Self:

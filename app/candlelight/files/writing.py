@@ -1,6 +1,6 @@
 """CSV that a spreadsheet opens without running any of it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,6 +8,8 @@ from candlelight.core.spreadsheets import LIKE_A_FORMULA, NEGATIVE_NUMBER
 
 if TYPE_CHECKING:
     import polars as pl
+
+BATCH_BYTES = 1 << 21
 
 
 def write_csv(path: Path, batches: Iterable["pl.DataFrame"], *, missing: str = "") -> None:
@@ -25,8 +27,18 @@ def write_csv(path: Path, batches: Iterable["pl.DataFrame"], *, missing: str = "
             )
 
 
-def read_back(path: Path, schema: "pl.Schema") -> "pl.DataFrame":
-    """The very frame that `write_csv` was given."""
+def read_back(path: Path, schema: "pl.Schema") -> Iterator["pl.DataFrame"]:
+    """The very rows that `write_csv` was given, in at least one batch. polars would map the whole file."""
     import polars as pl
 
-    return pl.read_csv(path, schema=schema, glob=False).with_columns(pl.col(pl.String).str.strip_prefix("'"))
+    with path.open("rb") as file:
+        header = file.readline()
+        while True:
+            text = file.read(BATCH_BYTES) + file.readline()
+            while text.count(b'"') % 2 and (line := file.readline()):  # a cell with a line break in it
+                text += line
+            yield pl.read_csv(header + text, schema=schema).with_columns(
+                pl.col(pl.String).str.strip_prefix("'")
+            )
+            if not file.peek(1):
+                return

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from candlelight.core.columns import Floats, Ints
 from candlelight.fitting.protocols import Observations, Prediction, Predictor, Response, Usage
 from candlelight.fitting.space import Space
+from candlelight.fitting.sparing import large_predictor
 
 # Steps of finite differences, on the working scale. The second is larger, since it differences the first.
 SLOPE_STEP, HESSIAN_STEP = 1e-6, 1e-4
@@ -62,7 +64,9 @@ class Chunk:
             rows, person = rows[order], person[order]
         starts = np.flatnonzero(np.diff(person, prepend=-1))
         by_person = np.argsort(person[starts], kind="stable")
-        predictor = observations.predictor(rows, person, usage)
+        build = partial(observations.predictor, rows, person, usage)
+        # The large ones are those that hold copies of people, or every choice's history.
+        predictor = large_predictor(build) if usage.by_row or keys is None else build()
         dtype = usage.dtype if predictor.analytic else np.float64
         return cls(
             predictor=predictor,

@@ -5,10 +5,17 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import numpy as np
+import polars as pl
 import pytest
 
+from candlelight.analysis.descriptive import measures
 from candlelight.catalogue.registry import kind_named
 from candlelight.core.errors import InvalidInput
+from candlelight.core.progress import silent
+from candlelight.files import writing
+from candlelight.files.choices import read_choices
+from candlelight.fitting.sparing import sparing_memory
 from candlelight.server.exports import archives, datasets
 from candlelight.server.exports import service as exports
 from support.server import COMMAND
@@ -44,13 +51,30 @@ def test_the_readmes_command_recomputes_the_report_elsewhere_with_no_database(un
     assert sorted(unpacked.rglob("*")) == before
 
 
-def test_the_archives_numbers_are_the_dashboards(collected, unpacked):
+def test_the_archives_numbers_are_the_dashboards_even_where_memory_is_spared(
+    collected, unpacked, monkeypatch
+):
+    monkeypatch.setattr(measures, "ROWS_AT_ONCE", 5)
     kind = kind_named("report")
-    shown = kind.compute(kind.parse({}), datasets.load(collected.db, collected.study.id, "real").job)
+    with sparing_memory():
+        shown = kind.compute(kind.parse({}), datasets.load(collected.db, collected.study.id, "real").job)
     assert (unpacked / "report" / "results.json").read_bytes() == shown.numbers()
     questions = (unpacked / "report" / "jeffrey-questions.csv").read_text()
     assert "Pr(B|~G),Suppose that the card shows a hippo." in questions
     assert "Excluded (=Said that they had guessed)" in (unpacked / "report" / "report.html").read_text()
+
+
+@pytest.mark.parametrize("size", [1, 300])
+def test_tables_that_are_read_in_batches_are_the_same(exported, monkeypatch, tmp_path, size):
+    monkeypatch.setattr(writing, "BATCH_BYTES", size)
+    monkeypatch.setattr(datasets, "DRAWS_AT_ONCE", 2)
+    data, job = exported("archive") / "data", archives._job(exported("archive"), "", silent)
+    whole = read_choices(data / "choices.csv", draws=data / "draws.csv")
+    np.testing.assert_equal(vars(job.choices.draws), vars(whole.draws))
+    np.testing.assert_equal(job.choices.counts, whole.counts)
+    typed = pl.DataFrame({"answer": ['a "b"\n\nc,\n', "=1", None, "d"], "number": [1, 2, 3, 4]})
+    writing.write_csv(path := tmp_path / "typed.csv", [typed])
+    assert pl.concat(writing.read_back(path, typed.schema)).equals(typed)
 
 
 def test_one_changed_answer_is_noticed(unpacked):

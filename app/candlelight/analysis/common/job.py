@@ -37,7 +37,7 @@ class Job:
     valuations: Valuations | None = None
     judgments: Judgments | None = None
     beliefs: "pl.DataFrame | None" = None  # probabilities that participants judged after sampling
-    records: "Mapping[str, pl.DataFrame]" = field(default_factory=dict)  # all of a study's exported tables
+    records: "Mapping[str, pl.DataFrame]" = field(default_factory=dict)  # a study's other tables, by name
     sessions: "Job | None" = None  # for a follow-up: its answers together with those of the sessions before
     design: "StudyDesign | None" = None
     sample: Section | None = None  # who took part in a study, and who was excluded

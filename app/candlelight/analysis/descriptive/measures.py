@@ -8,6 +8,7 @@ from candlelight.core.choices import Bools, Choices, Draws, Floats, Ints, Labels
 
 RARE = 0.2  # the highest probability that a rare outcome may have
 NOISE = 1e-12  # differences below this, relative to the outcomes' size, are ties
+ROWS_AT_ONCE = 5000  # since sorting their draws takes some 60 bytes for each
 PROBLEM_TYPES = ("risky against safe", "risky against risky", "safe against safe")
 
 
@@ -76,6 +77,19 @@ def _switch_rate(draws: Draws, rows: int) -> Floats:
     return _ratio(switches, np.bincount(draws.row, minlength=rows) - 1)
 
 
+def _by_order(draws: Draws, shape: tuple[int, ...]) -> tuple[Floats, Floats, Floats]:
+    """Each choice's switch rate, and its counts in the earlier and in the later half of its draws."""
+    switch_rate, earlier, later = np.empty(shape[0]), np.empty(shape), np.empty(shape)
+    for first in range(0, shape[0], ROWS_AT_ONCE):
+        rows = slice(first, first + ROWS_AT_ONCE)
+        own = slice(*np.searchsorted(draws.row, np.array([rows.start, rows.stop], draws.row.dtype)))
+        part, size = Draws(draws.row[own] - first, draws.option[own], draws.slot[own]), earlier[rows].shape
+        early = part.in_earlier_half()
+        earlier[rows], later[rows] = part.tally(size, early), part.tally(size, 1 - early)
+        switch_rate[rows] = _switch_rate(part, size[0])
+    return switch_rate, earlier, later
+
+
 def never_sampled(choices: Choices) -> Bools:
     """Choices from experience with no draw from some option, which say nothing of how it was valued."""
     return np.asarray((choices.sampled_options & (choices.counts.sum(axis=2) == 0)).any(axis=1))
@@ -109,9 +123,8 @@ def measures_of(choices: Choices) -> dict[str, Floats]:
         "higher_sample_mean": _only(sampled, _chose_higher(choices, choices.counts + told)),
     }
     if choices.draws is not None:
-        early = choices.draws.in_earlier_half()
-        earlier, later = (choices.draws.tally(choices.counts.shape, share) for share in (early, 1 - early))
-        found["switch_rate"] = _only(~mixed, _switch_rate(choices.draws, len(choices)))
+        switch_rate, earlier, later = _by_order(choices.draws, choices.counts.shape)
+        found["switch_rate"] = _only(~mixed, switch_rate)
         found["earlier_half"] = _chose_higher(choices, earlier + told)
         found["later_half"] = _chose_higher(choices, later + told)
 

@@ -21,6 +21,7 @@ from candlelight.fitting.population.estimation import Solution, solve
 from candlelight.fitting.population.inference import FEWEST_PEOPLE, Medians, summarise, too_few, unidentified
 from candlelight.fitting.population.passes import PARALLEL_FROM
 from candlelight.fitting.results import Flag
+from candlelight.fitting.sparing import is_sparing
 
 SIDE_BY_SIDE_FROM = 20_000  # choices in all tables; fewer are fitted before other processes have started
 
@@ -81,6 +82,9 @@ def _fit(table: Prepared, seed: int, progress: Progress, executor: Executor | No
     points[population.random] = solution.posteriors.centres.T
     personal = personal_values(likelihood, space, points)
     random = [space.free[index] for index in population.random]
+    if is_sparing():  # only the search needs these two, which are most of a solution's memory
+        spent = replace(solution.posteriors, noise=np.zeros(0), information=np.zeros(0))
+        solution = replace(solution, posteriors=spent)
     return PopulationFit(
         **table.settings(),
         log_likelihood=float(solution.posteriors.log_likelihood.sum()),

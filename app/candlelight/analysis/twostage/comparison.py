@@ -37,6 +37,7 @@ from candlelight.documents.printable import Printable
 from candlelight.fitting import resampling
 from candlelight.fitting.constraints import Constraints
 from candlelight.fitting.search import rivals
+from candlelight.fitting.sparing import is_sparing
 
 if TYPE_CHECKING:
     from candlelight.documents.document import Table
@@ -128,18 +129,20 @@ def compare_models(
         raise InvalidInput(f"Cross-validation is over participants or problems, not {over!r}.")
     prepared, skipped = entrants(choices, models, settings)
     fits: list[Fit] = []
+    tasks = []
     for entrant in prepared.values():
         progress("Fitting each model", len(fits), len(prepared))
-        fits.append(entrant.fit())
-    first = next(iter(prepared.values()))
-    unit = first.likelihood.person if over == "participants" else problem_numbers(first.choices)
+        own = replace(entrant)  # a table keeps its likelihood, and a copy lets that go
+        fits.append(own.fit().without_rows() if is_sparing() else own.fit())
+        tasks.append([(entrant, rivals(own.optima))])
+    unit = own.likelihood.person if over == "participants" else problem_numbers(own.choices)
+    del own
     units = int(unit.max()) + 1
     folds = min(folds, units) if units > 1 else 0
     ranked = [fit.converged or not any(other.converged for other in fits) for fit in fits]
     held_out: list[HeldOut | None] = [None] * len(fits)
     if folds:
-        work = partial(resampling.held_out, (generator(seed, 0).permutation(units) % folds)[unit])
-        tasks = [[(entrant.likelihood, rivals(entrant.optima))] for entrant in prepared.values()]
+        work = partial(_held_out, (generator(seed, 0).permutation(units) % folds)[unit])
         by_row = spread_chunks(work, tasks, label="Cross-validating", progress=progress, executor=executor)
         sums = [np.bincount(unit, rows).astype(float) for rows in by_row]
         leader = max(compress(sums, ranked), key=np.sum)
@@ -154,6 +157,10 @@ def compare_models(
     ]
     contenders.sort(key=lambda contender: (not contender.fit.converged, contender.delta_bic))
     return Comparison(best.mode, best.n, over, folds, seed, tuple(contenders), skipped, best.left_out)
+
+
+def _held_out(fold_of: Ints, tasks: Sequence[tuple[Prepared, resampling.Starts]]) -> list[Floats]:
+    return resampling.held_out(fold_of, [(replace(entrant).likelihood, starts) for entrant, starts in tasks])
 
 
 def entrants(

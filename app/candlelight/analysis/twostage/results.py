@@ -1,7 +1,7 @@
 """The result of one fit."""
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Self
 
 from candlelight.analysis.models.beliefs import Prior, Recency, prior_title
 from candlelight.analysis.models.equivalents import ValuationModel
@@ -64,6 +64,10 @@ class Fit(Record, Printable):
     def estimates(self) -> Estimates:
         found = {name: parameter.estimate for name, parameter in self.parameters.items()}
         return Estimates(found, self.specification, self.optimum.space)
+
+    def without_rows(self) -> Self:
+        """Far smaller, and enough for everything but a test of nested fits."""
+        return replace(self, likelihood=None, observations=None)
 
     def predict(self, problems: ChoiceTable) -> Floats:
         """The chance of choosing A in each row of `problems`, a table of choices that needs no `choice`.

@@ -44,8 +44,9 @@ def take(choices: Choices, rows: Ints, with_draws: bool) -> Choices:
     """These rows, in any order and any number of times."""
     draws = choices.draws if with_draws else None
     if draws is not None:
-        first = np.searchsorted(draws.row, rows)
-        lengths = np.searchsorted(draws.row, rows, "right") - first
+        sought = rows.astype(draws.row.dtype)  # or else NumPy would convert all the draws
+        first = np.searchsorted(draws.row, sought)
+        lengths = np.searchsorted(draws.row, sought, "right") - first
         own = ranges(first, lengths)
         draws = Draws(np.repeat(np.arange(len(rows)), lengths), draws.option[own], draws.slot[own])
     return choices.pick(rows, draws)

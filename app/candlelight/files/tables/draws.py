@@ -145,4 +145,4 @@ def join_draws(choices: SourceTable, sampled: Bools, options: Options, draws: So
     unsure = order[(sampled & np.isnan(options.counts).any((1, 2)))[row[order]]]
     person = choices.labels("participant").codes[row[unsure]]
     _refuse_gaps(draws, unsure, row[unsure], number[unsure].astype(np.intp), person)
-    return Draws(row[order], option[order], slot[order])
+    return Draws(row[order], option[order], slot[order]).compact()

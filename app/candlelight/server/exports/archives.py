@@ -1,6 +1,7 @@
 """An archive's report is computed from the archive's own files, so it can be computed again anywhere."""
 
 import zipfile
+from contextlib import nullcontext
 from dataclasses import asdict, replace
 from importlib.metadata import version
 from pathlib import Path
@@ -23,9 +24,11 @@ from candlelight.files.formats.archive import DATA, DESIGN, REPORT
 from candlelight.files.manifest import Manifest
 from candlelight.files.sources.limits import MAX_BYTES, require_within
 from candlelight.files.writing import read_back
+from candlelight.fitting.sparing import sparing_memory
 from candlelight.server.exports.datasets import job_from
 
 DOCUMENT_FILE = "document.json"  # every cell and plotted point of the report
+SPARING_FROM = 100_000  # answers and draws
 _PARTS = {"numbers": NUMBERS_FILE, "document": DOCUMENT_FILE}
 
 
@@ -103,8 +106,14 @@ def _job(folder: Path, title: str, progress: Progress) -> Job:
 
 def _compute(job: Job) -> Result:
     kind = kind_named("report")
-    with threadpool_limits(1):  # how a sum is split between threads changes its last digits
+    # How a sum is split between threads changes its last digits.
+    with threadpool_limits(1), sparing_memory() if _is_large(job) else nullcontext():
         return kind.compute(kind.parse({}), job)
+
+
+def _is_large(job: Job) -> bool:
+    drawn = job.choices.draws if job.choices else None
+    return sum(map(len, job.tables)) + (len(drawn.row) if drawn else 0) >= SPARING_FROM
 
 
 def _comparable(result: Result) -> dict[str, bytes]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from candlelight.analysis import twostage
+from candlelight.analysis.models.beliefs import Prior
 from candlelight.analysis.twostage import CTest, Fit, GapTest
 from candlelight.analysis.twostage.estimation import prepare
 from candlelight.analysis.twostage.significance import c_test_of
@@ -68,7 +69,7 @@ class Fits:
 
 def fit_all(choices: Choices, study: str | None, stage_one: dict[str, Any]) -> Fits:
     try:
-        described = Fits(study, twostage.fit(choices, study=study, mode="description"))
+        described = Fits(study, twostage.fit(choices, study=study, mode="description").without_rows())
     except NotEnoughData as error:
         described = Fits(study, None, lacking={"description": str(error)})
     return _with_experience(described, choices, stage_one)
@@ -81,20 +82,22 @@ def under_rules(fits: Fits, choices: Choices, stage_one: dict[str, Any], rules: 
 
 def _with_experience(fits: Fits, choices: Choices, stage_one: dict[str, Any]) -> Fits:
     settings: dict[str, Any] = {"study": fits.study, "mode": "experience", **stage_one}
+
+    def fit(prior: Prior) -> Fit:
+        return twostage.fit(choices, prior=prior, **settings).without_rows()
+
     try:
-        experience = {
-            "diffuse": fits.experience.get("diffuse") or twostage.fit(choices, prior="diffuse", **settings)
-        }
+        experience = {"diffuse": fits.experience.get("diffuse") or fit("diffuse")}
         if not choices.lacks_counts:
+            experience["ignorance"] = fit("ignorance")
             carnap = prepare(choices, prior="carnap", **settings)
-            experience["ignorance"] = twostage.fit(choices, prior="ignorance", **settings)
-            experience["carnap"] = carnap.fit()
+            experience["carnap"] = carnap.fit().without_rows()
     except NotEnoughData as error:
         return Fits(fits.study, fits.description, lacking=fits.lacking | {"experience": str(error)})
-    c_test = c_test_of(carnap) if any("c" in fit.parameters for fit in experience.values()) else None
+    c_test = c_test_of(carnap) if any("c" in own.parameters for own in experience.values()) else None
     gaps = {
-        prior: twostage.gap_test(fits.description, fit)
-        for prior, fit in experience.items()
+        prior: twostage.gap_test(fits.description, own)
+        for prior, own in experience.items()
         if fits.description
     }
     return Fits(fits.study, fits.description, experience, gaps, c_test, fits.lacking)
