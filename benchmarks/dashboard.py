@@ -9,14 +9,18 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import httpx
+import polars as pl
+import psutil
+import xlsxwriter
 from large_study import SLUG, build
 from sqlalchemy import Text, func, select, type_coerce
 
 from candlelight.files.formats.registry import formats
+from candlelight.files.formats.xlsx import ROWS_PER_SHEET
 from candlelight.server.db.migrate import open_database
 from candlelight.server.runs.tables import events
 
@@ -27,6 +31,8 @@ from support.postgres import Postgres, find_programs
 from support.server import COMMAND, Server
 
 REPEATS = 7
+MOST_MB = 300  # for any export
+XLSX_RATIO = 1.5  # of the whole command, which also reads the database, to the library's writing alone
 TABS = (
     "watch",
     "design",
@@ -88,30 +94,59 @@ def changes(user: Experimenter, reference: str) -> None:
         )
 
 
-def exports(server: Server, names: list[str]) -> None:
-    print("\n| Export | Seconds | CPU seconds | Peak MB | File MB |\n|---|--:|--:|--:|--:|")
+def measured(command: list[str], environment: dict[str, str]) -> tuple[float, float]:
+    """CPU seconds, and the peak MB of all the command's processes together."""
+    with subprocess.Popen(
+        [sys.executable, "-c", MEASURED, *command], env=environment, stdout=subprocess.PIPE, text=True
+    ) as process:
+        together = 0
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                alive = psutil.Process(process.pid).children(recursive=True)
+                # One that has only just been forked shows its parent's memory as its own.
+                together = max(
+                    together, sum({tuple(p.cmdline()): p.memory_info().rss for p in alive}.values())
+                )
+            time.sleep(0.1)
+        status, kilobytes, cpu = map(float, process.stdout.read().splitlines()[-1].split())
+    if status:
+        sys.exit(f"{' '.join(command)} failed.")
+    return cpu, max(kilobytes * 1024, together) / 2**20
+
+
+def bare_xlsx(tables: Path, out: Path) -> float:
+    """The CPU seconds in which XlsxWriter alone writes the rows of a Parquet export."""
+    seconds, book = 0.0, xlsxwriter.Workbook(out, {"constant_memory": True, "use_zip64": True})
+    for path in tables.glob("*.parquet"):
+        for part in pl.read_parquet(path).iter_slices(ROWS_PER_SHEET):
+            sheet, rows, started = book.add_worksheet(), part.rows(), time.process_time()
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+            seconds += time.process_time() - started
+    started = time.process_time()
+    book.close()
+    return seconds + time.process_time() - started
+
+
+def exports(environment: dict[str, str], folder: Path, names: list[str]) -> list[str]:
+    """Returns the targets that were missed."""
+
+    def export(name: str, out: Path) -> tuple[float, float]:
+        return measured([*COMMAND, "export", SLUG, "--format", name, "--out", str(out)], environment)
+
+    missed, seconds = [], {}
+    print("\n| Export | CPU seconds | Peak MB | File MB |\n|---|--:|--:|--:|")
     for name in names:
-        out = server.folder / f"{name}{formats()[name].suffix}"
-        command = [
-            sys.executable,
-            "-c",
-            MEASURED,
-            *COMMAND,
-            "export",
-            SLUG,
-            "--format",
-            name,
-            "--out",
-            str(out),
-        ]
-        started = time.perf_counter()
-        done = subprocess.run(command, env=server.environment, capture_output=True, text=True, check=True)
-        status, kilobytes, cpu = map(float, done.stdout.splitlines()[-1].split())
-        if status:
-            sys.exit(done.stderr)
-        seconds, size = time.perf_counter() - started, out.stat().st_size / 2**20
-        print(f"| {name} | {seconds:.1f} | {cpu:.1f} | {kilobytes / 1024:.0f} | {size:.1f} |", flush=True)
-        out.unlink()
+        out = folder / f"{name}{formats()[name].suffix}"
+        seconds[name], peak = export(name, out)
+        print(f"| {name} | {seconds[name]:.1f} | {peak:.0f} | {out.stat().st_size / 2**20:.1f} |", flush=True)
+        missed += [f"{name} takes {peak:.0f} MB, and the target is {MOST_MB}."] * (peak > MOST_MB)
+    if "xlsx" in names:
+        export("parquet", folder / "tables")
+        ratio = seconds["xlsx"] / (peer := bare_xlsx(folder / "tables", folder / "bare.xlsx"))
+        print(f"\nXlsxWriter alone takes {peer:.1f} CPU seconds, and the export {ratio:.2f} times as long.")
+        missed += [f"The target for xlsx is {XLSX_RATIO} times XlsxWriter's time."] * (ratio > XLSX_RATIO)
+    return missed
 
 
 def main() -> None:
@@ -135,8 +170,9 @@ def main() -> None:
         server = stack.enter_context(Server(url, folder))
         user = Experimenter(server.url, db, admin=True)
         reference = pages(user)
-        exports(server, options.formats)
+        missed = exports(server.environment, folder, options.formats)
         changes(user, reference)
+    sys.exit("\n".join(missed) or None)
 
 
 if __name__ == "__main__":
