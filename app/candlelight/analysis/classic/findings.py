@@ -70,7 +70,7 @@ def alone(rates: Mapping[tuple[str, str, str], ShareOfA], people: int, mode: str
     if not usable:
         return []
     if len(usable) <= MOST_NAMED:
-        shares = "was " + listing(f"{own.share:.0%} in “{name}”" for name, own in usable.items())
+        shares = "was " + listing(f"{own.share:.0%} in problem “{name}”" for name, own in usable.items())
     else:
         least, *_, most = sorted(own.share for own in usable.values())
         shares = f"ranged from {least:.0%} to {most:.0%} across {len(usable):,} problems"

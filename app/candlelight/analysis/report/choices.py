@@ -24,6 +24,7 @@ from candlelight.analysis.twostage.sections import by_mode
 from candlelight.analysis.twostage.sections import chapter as twostage
 from candlelight.analysis.twostage.specification import FitSettings
 from candlelight.core.choices import Choices
+from candlelight.core.conditions import conditions
 from candlelight.core.errors import NotEnoughData
 from candlelight.core.wording import count, listing
 from candlelight.documents.document import Fact, Section, folded_chapter
@@ -37,6 +38,7 @@ PAPER_NOTE = (
 )
 OWN_MODEL = " It always uses the paper's own model, with nothing fixed, tied or varied."
 MOST_NAMED = 3  # conditions
+MOST_SENTENCES = 5  # in the opening
 
 
 def present(job: Job, settings: FitSettings, *, folds: int, seed: int, replicates: int | None) -> Found:
@@ -52,8 +54,11 @@ def present(job: Job, settings: FitSettings, *, folds: int, seed: int, replicate
     job.progress("Sampling and choice", 0, 0)
     data["descriptives"], described = descriptives.present(choices)
     data["rates"], rates = classic.present(choices, leading=not said and (few_choices or not few_people))
+    description, facts = so_far(data["descriptives"]["overall"], _median_draws(choices))
+    if said and choices.experience.all():  # with no gap to report, how people sampled is the news
+        said[-2:-2] = description * (2 < len(said) < MOST_SENTENCES)
     if not said:
-        description, tiles = so_far(data["descriptives"]["overall"])
+        tiles = facts
         if rates and rates[0].findings:
             reason = _no_model(choices, few_choices)
             said, tiles = [*rates[0].findings, reason, *description], rates[0].headline or tiles
@@ -85,6 +90,17 @@ def _sample_size(choices: Choices) -> tuple[int, int]:
     """The number of participants, and that of the median participant's choices."""
     each = np.unique(choices.participant.codes, return_counts=True)[1]
     return len(each), int(np.median(each))
+
+
+def _median_draws(choices: Choices) -> dict[str, float]:
+    """In each condition whose people sampled, if there are few enough to name."""
+    draws = choices.counts.sum(axis=(1, 2))
+    found = {
+        f"in {own.name}": float(np.median(draws[rows]))
+        for own in conditions(choices, within="mode", limit=MOST_NAMED)
+        if len(rows := own.rows[draws[own.rows] > 0])
+    }
+    return {} if choices.lacks_counts else found
 
 
 def _is_restricted(settings: FitSettings) -> bool:
