@@ -14,6 +14,7 @@ from candlelight.core.wording import count, listing
 
 __all__ = [
     "NEEDS_COUNTS",
+    "NOISE",
     "WRITTEN_PROBLEM",
     "Bools",
     "Choices",
@@ -28,6 +29,7 @@ __all__ = [
 Mode = Literal["description", "experience", "feedback"]
 # The column that holds the file's own names, where some name covered several gambles and was numbered.
 WRITTEN_PROBLEM = "problem_as_written"
+NOISE = 1e-12  # differences below this, relative to the outcomes' size, are ties
 NEEDS_COUNTS = (
     "relative frequencies but no numbers of draws. That is enough for the diffuse prior. The ignorance and "
     "Carnap priors also need how many times each option was drawn from (a_draws and b_draws), or the draws."
@@ -113,6 +115,15 @@ class Choices(NamedColumns):
         """For whatever depends on the size of a sample, as every prior but the diffuse one does."""
         if self.lacks_counts:
             raise NotEnoughData(f"These choices have {NEEDS_COUNTS}")
+
+    def chose_higher(self, weights: Floats) -> Floats:
+        """1 where the option with the higher mean under these `weights` was chosen, else 0; NaN for ties."""
+        outcomes, total = np.nan_to_num(self.outcomes), weights.sum(axis=2)
+        means = np.einsum("ros,ros->ro", outcomes, weights) / np.where(total > 0, total, np.nan)
+        lead = means[:, 0] - means[:, 1]
+        return np.where(
+            np.abs(lead) > NOISE * np.abs(outcomes).max(axis=(1, 2)), (lead > 0) == self.chose_a, np.nan
+        )
 
     def __len__(self) -> int:
         return len(self.chose_a)

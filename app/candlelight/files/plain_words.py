@@ -21,6 +21,7 @@ from candlelight.files.tables.keys import combined
 
 EXAMPLES = 4
 MOST_PROBLEMS = 12
+FEWEST_TO_DOUBT, DOUBTFUL_SHARE = 30, 0.4  # choices, and the share of them that followed the higher mean
 MOST_DRAWS = 8  # of one option, in a sentence
 
 
@@ -123,9 +124,23 @@ def _add_choices(found: Preview, choices: Choices) -> None:
             f"In {count(blind, 'choice')}, an option was never drawn from. Models are fitted to the other "
             f"{int(sampled.sum()) - blind:,} from experience."
         )
+    found.warnings += _signs_of_swapped_codes(choices)
     found.examples += [
         _choice(choices, row)
         for row in _examples(sampled.astype(np.intp), choices.study.codes, choices.arm.codes)
+    ]
+
+
+def _signs_of_swapped_codes(choices: Choices) -> list[str]:
+    """People mostly take what looked better. Far fewer than half is more often a slip than a finding."""
+    shown = np.where(choices.sampled_options[..., None], choices.counts, choices.probabilities)
+    followed = choices.chose_higher(shown)
+    followed = followed[~np.isnan(followed)]
+    if len(followed) < FEWEST_TO_DOUBT or followed.mean() >= DOUBTFUL_SHARE:
+        return []
+    return [
+        f"Only {followed.mean():.0%} of the choices went to the option that paid more on average, by what "
+        "the person drew or read. That is unusual, so check that the codes for A and B are not swapped."
     ]
 
 

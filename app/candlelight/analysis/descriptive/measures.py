@@ -4,10 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from candlelight.core.choices import Bools, Choices, Draws, Floats, Ints, Labels
+from candlelight.core.choices import NOISE, Bools, Choices, Draws, Floats, Ints, Labels
 
 RARE = 0.2  # the highest probability that a rare outcome may have
-NOISE = 1e-12  # differences below this, relative to the outcomes' size, are ties
 ROWS_AT_ONCE = 5000  # since sorting their draws takes some 60 bytes for each
 PROBLEM_TYPES = ("risky against safe", "risky against risky", "safe against safe")
 
@@ -51,14 +50,6 @@ def _only(applies: Bools, values: Floats | Bools) -> Floats:
 
 def _ratio(above: Floats, below: Floats | Ints) -> Floats:
     return above / np.where(below > 0, below, np.nan)
-
-
-def _chose_higher(choices: Choices, weights: Floats) -> Floats:
-    """Whether the option with the higher mean under these weights was chosen; ties are left out."""
-    outcomes = np.nan_to_num(choices.outcomes)
-    means = _ratio(np.einsum("ros,ros->ro", outcomes, weights), weights.sum(axis=2))
-    lead = means[:, 0] - means[:, 1]
-    return _only(np.abs(lead) > NOISE * np.abs(outcomes).max(axis=(1, 2)), (lead > 0) == choices.chose_a)
 
 
 def rare_outcome(choices: Choices) -> tuple[Bools, Ints, Ints]:
@@ -120,20 +111,20 @@ def measures_of(choices: Choices) -> dict[str, Floats]:
         "never_seen": _only(sampled, (listed & (choices.counts + told == 0)).any(axis=(1, 2))),
         "rare_never_seen": _only(sampled & has_rare, rare_count == 0),
         "sampling_error": _only(sampled & has_rare, rare_share - choices.probabilities[rows, option, slot]),
-        "higher_sample_mean": _only(sampled, _chose_higher(choices, choices.counts + told)),
+        "higher_sample_mean": _only(sampled, choices.chose_higher(choices.counts + told)),
     }
     if choices.draws is not None:
         switch_rate, earlier, later = _by_order(choices.draws, choices.counts.shape)
         found["switch_rate"] = _only(~mixed, switch_rate)
-        found["earlier_half"] = _chose_higher(choices, earlier + told)
-        found["later_half"] = _chose_higher(choices, later + told)
+        found["earlier_half"] = choices.chose_higher(earlier + told)
+        found["later_half"] = choices.chose_higher(later + told)
 
     best, worst = slot == 0, slot == listed[rows, option].sum(axis=1) - 1
     chose_its_option = choices.chose_a == (option == 0)
     informed = ~never_sampled(choices)
     in_both_modes = {
         "chose_a": _only(sampled | ~choices.experience, choices.chose_a),
-        "higher_expected_value": _only(informed, _chose_higher(choices, choices.probabilities)),
+        "higher_expected_value": _only(informed, choices.chose_higher(choices.probabilities)),
         "underweighting": _only(informed & has_rare & (best | worst), chose_its_option == worst),
     }
     for name, values in in_both_modes.items():

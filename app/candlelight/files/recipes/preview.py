@@ -16,6 +16,7 @@ class Preview(BaseModel):
     examples: list[str] = Field([], description="A few rows, each as a sentence.")
     problems: list[ProblemRow] = Field([], description="The first few.")
     notes: list[str] = Field([], description="What reading had to work out or leave out.")
+    warnings: list[str] = Field([], description="Signs that a column or a code was misunderstood.")
 
     def __str__(self) -> str:
         totals = [f"{label}: {number:,}" for label, number in self.totals.items()]
@@ -24,4 +25,5 @@ class Preview(BaseModel):
             + ("" if row.chose_a is None else f" A was chosen in {row.chose_a:.0%} of {row.choices:,}.")
             for row in self.problems
         ]
-        return "\n\n".join("\n".join(part) for part in (totals, self.examples, problems, self.notes) if part)
+        parts = totals, self.examples, problems, self.notes, self.warnings
+        return "\n\n".join("\n".join(part) for part in parts if part)

@@ -114,6 +114,12 @@ def columns_for(kind: TableKind, sheet: SheetOutline) -> dict[str, str]:
         ]
         if ours.name == "mode" and not fitting:
             fitting = [(False, own) for own in free() if _holds_modes(ours, own)]
+        if ours.name == "choice" and not fitting:  # as in a column B that is 1 where B was chosen
+            fitting = [
+                (False, own)
+                for own in free()
+                if bare(own.name) in ("a", "b") and own.codes.keys() == {"0", "1"}
+            ]
         if fitting and (kind.layout.kind, ours.name) != ("problems", "probability"):
             found[ours.name] = min(fitting, key=lambda pair: pair[0])[1].name
     if kind.column("round") and "round" not in found and "trial" in found:  # as most labs call a round

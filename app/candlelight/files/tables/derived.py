@@ -75,7 +75,7 @@ def with_drawn_outcomes(
     table.notes.append(
         "The problems' true outcomes and probabilities are not given, so each option is taken to have the "
         "outcomes that were drawn from it in that problem, by anybody. What needs the true probabilities, "
-        "such as the rare outcome and the expected value, is left out."
+        "such as the rare outcome and the expected value, is left out. A table of problems would supply them."
     )
     if not keep.any():
         raise NotEnoughData(f"In no problem of {table.name} were both options drawn from.")

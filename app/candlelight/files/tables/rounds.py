@@ -54,6 +54,13 @@ def rounds_of(table: SourceTable) -> Rounds:
     regime = np.zeros(len(steps), np.intp)
     np.maximum.at(regime, sequence, (slots != NOT_SHOWN).sum(axis=1))
 
+    unseen = (slots == NOT_SHOWN).all(axis=1)
+    if "described" not in table.columns and unseen[length == 0].any():  # then why did people choose at all?
+        table.notes.append(
+            "Some problems begin without feedback, and nothing says that their options were described. So "
+            "the models take people to have known only the outcomes that they were shown. If they could also "
+            "read the options, the models' estimates and ranking may mislead."
+        )
     disclosed = table.one_of("disclosed", DISCLOSURES)
     disclosed = replace(
         disclosed, codes=np.where(described.all(axis=1), DISCLOSURES.index("list"), disclosed.codes)
