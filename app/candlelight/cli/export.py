@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from candlelight.cli.output import AsJson, print_json, say
-from candlelight.cli.working import progress_bar
+from candlelight.core.progress import shown_progress
 
 _LISTED = 20
 
@@ -32,7 +32,7 @@ def export(
     from candlelight.server.exports import service as exports
 
     db = open_database(create=False)
-    with progress_bar() as progress:
+    with shown_progress() as progress:
         manifest = exports.save(db, OPERATOR, slug, format, "all" if include_test else "real", out, progress)
     if as_json:
         print_json(manifest.model_dump(mode="json"))
@@ -52,7 +52,7 @@ def verify(
     from candlelight.core.errors import Conflict
     from candlelight.server.exports import archives
 
-    with progress_bar() as progress:
+    with shown_progress() as progress:
         checked = archives.verify(archive, progress)
     if as_json:
         print_json(checked.model_dump())

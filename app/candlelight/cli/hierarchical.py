@@ -25,8 +25,8 @@ from candlelight.cli.working import (
     in_a_folder,
     model_settings,
     pairs,
-    progress_bar,
 )
+from candlelight.core.progress import shown_progress
 
 
 def hierarchical(
@@ -72,7 +72,7 @@ def hierarchical(
     } | model_settings(model, fix, tie, vary)
     settings = KIND.parse({name: value for name, value in given.items() if value} | pairs("--set", setting))
     job = job_for(file, KIND.reads, draws=draws, columns=pairs("--column", column), mode=settings.mode)
-    with progress_bar() as progress, Pool() as pool:
+    with shown_progress() as progress, Pool() as pool:
         job = replace(job, progress=progress, executor=pool)
         found = sample(settings, job)
         result = present(settings, job, found)

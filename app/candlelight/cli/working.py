@@ -1,8 +1,6 @@
-"""What the commands that analyse have in common: options, a progress bar, and the way results come out."""
+"""What the commands that analyse have in common: options, and the way results come out."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,7 +8,6 @@ import typer
 
 from candlelight.cli.output import say
 from candlelight.core.errors import InvalidInput
-from candlelight.core.progress import Progress
 
 if TYPE_CHECKING:
     from candlelight.documents.result import Result
@@ -93,14 +90,6 @@ def pairs(option: str, given: list[str] | None) -> dict[str, str]:
         if found.setdefault(name, value) != value:
             raise InvalidInput(f"{option} gives {name} twice.")
     return found
-
-
-@contextmanager
-def progress_bar() -> Iterator[Progress]:
-    from candlelight.core.progress import shown_progress
-
-    with shown_progress() as progress:
-        yield progress
 
 
 def deliver(result: "Result", as_json: bool, out: Path | None = None, export: Path | None = None) -> None:

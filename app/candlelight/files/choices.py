@@ -6,7 +6,6 @@ from dataclasses import replace
 from candlelight.core.choices import Choices
 from candlelight.core.columns import plain_heading
 from candlelight.core.errors import InvalidInput
-from candlelight.files.sources.cells import Texts
 from candlelight.files.sources.layout import CHOICES, DRAWS, LOG, Wanted
 from candlelight.files.sources.opening import Source, open_grid
 from candlelight.files.table import as_recipe, peek, read_table
@@ -60,9 +59,7 @@ def _tables(
         draws = source
     supplied = ("mode",) * (mode is not None) + ("a_x1", "b_x1") * (draws is not None)
     table = table_of(grid, Wanted((replace(CHOICES, derivable=(*CHOICES.derivable, *supplied)),), own))
-    if mode and "mode" not in table.columns:
-        table = table.with_columns({"mode": Texts.repeated(mode, len(table))})
-    return table, None if draws is None else _read_draws(draws, mapping)
+    return table.with_mode(mode), None if draws is None else _read_draws(draws, mapping)
 
 
 def _only_in_draws(column: str) -> bool:

@@ -1,6 +1,6 @@
 """Reads a table or a recipe, and says in plain words what it holds."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,6 @@ from candlelight.core.choices import WRITTEN_PROBLEM, Choices
 from candlelight.core.columns import Ints, Labels
 from candlelight.core.conditions import natural
 from candlelight.core.judgments import Judgments
-from candlelight.core.prospects import Problem
 from candlelight.core.tables.rounds import Rounds
 from candlelight.core.tables.valuations import Valuations
 from candlelight.core.wording import MINUS, count, listing
@@ -32,15 +31,13 @@ def preview(source: Source) -> Preview:
     for kind, table in read_kinds(source, [k for k in READERS if k in kinds], notes=found.notes).items():
         _IN_WORDS[kind](found, table)
     if kinds == {"problems"}:
-        return preview_problems(read_problems(source, found.notes), found.notes)
+        problems = read_problems(source, found.notes)
+        found.totals["Problems"] = len(problems)
+        found.problems += [
+            ProblemRow(name=p.name, a=_pays(p.a.pairs()), b=_pays(p.b.pairs()))
+            for p in problems[:MOST_PROBLEMS]
+        ]
     return found
-
-
-def preview_problems(problems: Sequence[Problem], notes: list[str]) -> Preview:
-    rows = [
-        ProblemRow(name=p.name, a=_pays(p.a.pairs()), b=_pays(p.b.pairs())) for p in problems[:MOST_PROBLEMS]
-    ]
-    return Preview(totals={"Problems": len(problems)}, problems=rows, notes=notes)
 
 
 def _amount(amount: float) -> str:

@@ -17,7 +17,7 @@ def read_rounds(
     `notes` is a list that gets a sentence for each thing that reading had to work out or leave out.
     """
     found = as_recipe(source, columns)
-    table = found.answers("rounds") if found else read_table(source, ROUNDS, columns=columns)
+    table = found.rounds() if found else read_table(source, ROUNDS, columns=columns)
     rounds = rounds_of(table)
     if notes is not None:
         notes += dict.fromkeys(table.notes)

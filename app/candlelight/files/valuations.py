@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from candlelight.core.errors import InvalidInput
 from candlelight.core.tables.valuations import Valuations
-from candlelight.files.sources.cells import Texts
 from candlelight.files.sources.layout import DRAWS, VALUATIONS, Wanted
 from candlelight.files.sources.opening import open_grid
 from candlelight.files.table import Source, as_recipe, read_table
@@ -43,9 +42,7 @@ def read_valuations(
     else:
         layout = replace(VALUATIONS, derivable=VALUATIONS.derivable + ("mode",) * bool(mode))
         grid = open_grid(source, wanted := Wanted((layout,), columns or {}))
-        table, drawn = table_of(grid, wanted), None
-        if mode and "mode" not in table.columns:
-            table = table.with_columns({"mode": Texts.repeated(mode, len(table))})
+        table, drawn = table_of(grid, wanted).with_mode(mode), None
         if draws is None and OWN_DRAWS.kind in grid.sheets:
             drawn = read_table(source, OWN_DRAWS)
     valuations = valuations_of(table, drawn if draws is None else read_table(draws, DRAWS), answered)

@@ -11,7 +11,7 @@ from candlelight.files.recipes.joining import joined, left_out_with
 from candlelight.files.recipes.kinds import KINDS
 from candlelight.files.recipes.loading import RecipeSource
 from candlelight.files.recipes.model import ROW
-from candlelight.files.sources.cells import Texts, as_texts
+from candlelight.files.sources.cells import as_texts
 from candlelight.files.sources.layout import DRAWS, LOG, Layout
 from candlelight.files.sources.limits import MAX_SHEETS, require_within
 from candlelight.files.tables.draws import JOINED_ON
@@ -67,7 +67,10 @@ def _with_participants(source: RecipeSource, answers: ReadRows) -> ReadRows:
     return joined(answers, _read(source, "participants", answers.kept.notes), "participant")
 
 
-def _with_problems(source: RecipeSource, answers: ReadRows, paired: bool = True) -> ReadRows:
+def _joined(source: RecipeSource, answers: ReadRows, paired: bool = True) -> ReadRows:
+    """With what the recipe says of their participants and problems. `paired` problems have two options."""
+    _require(answers.kept, ["participant"])
+    answers = _with_participants(source, answers)
     if not source.recipe.entries("problems"):
         return answers
     problems = _read(source, "problems", answers.kept.notes)
@@ -87,8 +90,7 @@ class RecipeTables:
         notes: list[str] = []
         is_log = bool(self.source.recipe.entries("draws")) and not self.source.recipe.entries("choices")
         answers = _read(self.source, "draws", notes, LOG) if is_log else _read(self.source, "choices", notes)
-        _require(answers.kept, ["participant"])
-        answers = _with_problems(self.source, _with_participants(self.source, answers))
+        answers = _joined(self.source, answers)
         if is_log:
             _require(answers.kept, [name for name in LOG.required if name not in answers.kept.columns])
             return split_log(answers.kept)
@@ -96,19 +98,14 @@ class RecipeTables:
 
     def valuations(self, mode: str | None = None) -> tuple[SourceTable, SourceTable | None]:
         """As `choices`. The recipe's draws are theirs unless it has choices too."""
-        answers = _read(self.source, "valuations", [])
-        _require(answers.kept, ["participant"])
-        answers = _with_problems(self.source, _with_participants(self.source, answers), paired=False)
+        answers = _joined(self.source, _read(self.source, "valuations", []), paired=False)
         drawn = bool(self.source.recipe.entries("draws")) and "choices" not in self.source.recipe.gives
         return self._with_draws(answers, mode, ["mode"], drawn)
 
     def _with_draws(
         self, answers: ReadRows, mode: str | None, required: list[str], drawn: bool
     ) -> tuple[SourceTable, SourceTable | None]:
-        table = answers.kept
-        if mode and "mode" not in table.columns:
-            table = table.with_columns({"mode": Texts.repeated(mode, len(table))})
-        _require(table, required)
+        table = _require(answers.kept.with_mode(mode), required)
         if not drawn:
             return table, None
         draws = self.draws(table.notes)
@@ -121,11 +118,8 @@ class RecipeTables:
         table = _with_participants(self.source, _read(self.source, "judgments", [])).kept
         return _require(table, table.layout.required)
 
-    def answers(self, kind: str) -> SourceTable:
-        """The table of a `kind` whose rows are about problems, joined with those and with the people."""
-        answers = _read(self.source, kind, [])
-        _require(answers.kept, ["participant"])
-        table = _with_problems(self.source, _with_participants(self.source, answers)).kept
+    def rounds(self) -> SourceTable:
+        table = _joined(self.source, _read(self.source, "rounds", [])).kept
         return _require(table, table.layout.lacking(()))
 
     def problems(self, layout: Layout) -> SourceTable:

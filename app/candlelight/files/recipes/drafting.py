@@ -13,6 +13,7 @@ from candlelight.files.recipes import suggestions
 from candlelight.files.recipes.kinds import KINDS, MODE, PROBABILITY, TableKind
 from candlelight.files.recipes.model import FILE, OPEN, ROW, SHEET, Recipe, RecipeEntry, SurveyQuestion
 from candlelight.files.recipes.outline import ColumnOutline, SheetOutline
+from candlelight.files.sources.layout import is_share
 from candlelight.files.sources.names import plain_code
 
 SURVEY = "survey of "  # before a kind's name, it makes the role of a sheet with a row per person
@@ -43,7 +44,7 @@ class DraftEntry:
     comments: list[str] = field(default_factory=list)
 
 
-def as_recipe(drafted: Sequence[DraftEntry]) -> Recipe:
+def recipe_of(drafted: Sequence[DraftEntry]) -> Recipe:
     own = {kind: [each.entry for each in drafted if each.kind == kind] for kind in KINDS}
     return Recipe({kind: entries for kind, entries in own.items() if entries})
 
@@ -167,7 +168,7 @@ def _questions(draft: DraftEntry, kind: TableKind, used: set[str]) -> None:
 
 
 def _scale(draft: DraftEntry, found: dict[str, str]) -> None:
-    headings = [theirs for ours, theirs in found.items() if re.fullmatch(r"[ab]_[pf]\d+|probability", ours)]
+    headings = [theirs for ours, theirs in found.items() if is_share(ours)]
     headings += draft.entry.questions if draft.kind == "judgments" else []
     highest = max((own.high or 0 for name in headings if (own := draft.sheet.column(name))), default=0)
     if highest > 1:

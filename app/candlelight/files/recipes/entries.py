@@ -15,14 +15,14 @@ from candlelight.files.recipes.loading import RecipeSource
 from candlelight.files.recipes.model import FILE, IMPLIED, ROW, RecipeEntry
 from candlelight.files.sources.cells import Cells, Numbers, Texts, as_texts
 from candlelight.files.sources.grid import Grid
-from candlelight.files.sources.layout import Layout, Wanted
+from candlelight.files.sources.layout import Layout, Wanted, is_share
 from candlelight.files.sources.names import distinct_headings, plain_code, position_of
 from candlelight.files.sources.numbers import NOT_AVAILABLE, parse_number
 from candlelight.files.sources.opening import Source, file_name, open_grid, open_grids
 from candlelight.files.sources.surveys import without_extra_headers
 from candlelight.files.tables.draws import JOINED_ON
 from candlelight.files.tables.keys import key_of
-from candlelight.files.tables.source import Origin, SourceTable, filled_rows, is_share, other_cells, stacked
+from candlelight.files.tables.source import Origin, SourceTable, filled_rows, other_cells, stacked
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class _Reader:
     def position(self, theirs: str) -> int:
         if (found := position_of(theirs, self.headings)) is not None:
             return found
-        named = [heading for heading in self.headings if heading]
+        named = list(filter(None, self.headings))
         near = get_close_matches(theirs[:200], named, n=1)
         hint = f" Did you mean '{near[0][:200]}'?" if near else ""
         known = ", ".join(heading[:40] for heading in named[:40]) or "none"

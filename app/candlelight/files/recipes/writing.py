@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from candlelight.core.wording import listing
-from candlelight.files.recipes.drafting import DraftEntry, as_recipe
+from candlelight.files.recipes.drafting import DraftEntry, recipe_of
 from candlelight.files.recipes.model import Recipe, RecipeEntry
 from candlelight.files.recipes.outline import SheetOutline
 
@@ -97,4 +97,4 @@ def draft_yaml(drafted: Sequence[DraftEntry], sheets: Sequence[SheetOutline]) ->
     ]
     comments = {id(draft.entry): draft.comments for draft in drafted}
     captions = {own.name: own.caption for sheet in sheets for own in sheet.columns if own.caption}
-    return recipe_yaml(as_recipe(drafted), opening, comments, captions)
+    return recipe_yaml(recipe_of(drafted), opening, comments, captions)

@@ -36,6 +36,11 @@ class Layout:
         return self.is_number(column) or re.fullmatch(self.text, column) is not None
 
 
+def is_share(column: str) -> bool:
+    """Whether it holds probabilities or relative frequencies, which may be percentages or fractions."""
+    return column == "probability" or column[:3] in ("a_p", "b_p", "a_f", "b_f")
+
+
 RECOGNISED = 0.5  # the share of the required names that shows a row to be the header
 NUMBER = re.compile(r"\s*[-+]?[0-9]*[.,]?[0-9]+\s*")
 THIRD_OPTION = re.compile(r"(c_[xpn]|[d-h]_x)\d{1,6}")

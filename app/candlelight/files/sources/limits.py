@@ -10,7 +10,6 @@ MAX_COLUMNS = 5_000
 MAX_CELLS = 500_000_000
 MAX_SHEET_CELLS = 50_000_000  # a sheet is read as one dense rectangle, at 32 bytes a cell
 MAX_SHEETS = 1_000  # tables in one file, and in one recipe
-MAX_OUTCOMES = 100  # per option
 MAX_PARTITION = 100  # cells B1 to Bk
 MAX_COUNT = 10**9  # draws of one outcome, and the number of a draw
 SMALLEST_AMOUNT = 1e-30  # other than 0; powers of smaller ones leave the range of a float

@@ -5,9 +5,10 @@ import polars as pl
 
 from candlelight.core.columns import Bools, Floats, Ints, Labels
 from candlelight.core.errors import NotEnoughData
+from candlelight.core.prospects import MAX_OUTCOMES
 from candlelight.core.wording import count
 from candlelight.files.sources.cells import Cells, Numbers
-from candlelight.files.sources.limits import MAX_CELLS, MAX_OUTCOMES, require_within
+from candlelight.files.sources.limits import MAX_CELLS, require_within
 from candlelight.files.tables.draws import choice_of_each, drawn
 from candlelight.files.tables.keys import key_of
 from candlelight.files.tables.options import Options, slot_numbers

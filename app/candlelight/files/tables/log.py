@@ -30,9 +30,7 @@ def _named(log: SourceTable) -> SourceTable:
 
 def split_log(log: SourceTable) -> tuple[SourceTable, SourceTable]:
     """The table of choices, and that of draws."""
-    if "mode" not in log.columns:
-        log = log.with_columns({"mode": Texts.repeated("experience", len(log))})
-    log = _named(log)
+    log = _named(log.with_mode("experience"))
     written = as_texts(log.columns["choice"])
     chosen = ~written.values.str.to_lowercase().is_in(NOT_AVAILABLE).to_numpy()[written.codes]
     answered, occasion = log.where(chosen), key_of(log, (*JOINED_ON, "mode"))

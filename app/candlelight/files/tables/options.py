@@ -8,10 +8,10 @@ import numpy as np
 
 from candlelight.core.choices import Bools, Floats
 from candlelight.core.errors import InvalidInput
-from candlelight.core.prospects import MAX_AMOUNT
+from candlelight.core.prospects import MAX_AMOUNT, MAX_OUTCOMES
 from candlelight.files.sources.cells import Cells, Numbers
 from candlelight.files.sources.layout import THIRD_OPTION
-from candlelight.files.sources.limits import MAX_CELLS, MAX_OUTCOMES, SMALLEST_AMOUNT, require_within
+from candlelight.files.sources.limits import MAX_CELLS, SMALLEST_AMOUNT, require_within
 from candlelight.files.tables.source import SourceTable
 
 # Probabilities rounded to three decimals may each be off by this much. They are rescaled to add up to 1.

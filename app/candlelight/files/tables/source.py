@@ -23,7 +23,7 @@ from candlelight.files.sources.cells import (
     folded,
 )
 from candlelight.files.sources.grid import Grid
-from candlelight.files.sources.layout import Layout, Wanted
+from candlelight.files.sources.layout import Layout, Wanted, is_share
 from candlelight.files.sources.limits import MAX_COUNT
 from candlelight.files.sources.numbers import Readings, read_marks
 
@@ -91,6 +91,12 @@ class SourceTable:
             others={**self.others, **others},
             settled_marks=self.marks,
         )
+
+    def with_mode(self, mode: str | None) -> Self:
+        """With this `mode` in every row, unless it has that column."""
+        if mode is None or "mode" in self.columns:
+            return self
+        return self.with_columns({"mode": Texts.repeated(mode, len(self))})
 
     def as_layout(self, layout: Layout, without: Collection[str] = ()) -> Self:
         """The same rows as another kind of table, `without` some columns."""
@@ -254,11 +260,6 @@ def stacked(tables: Sequence[SourceTable]) -> SourceTable:
         first.marks if all(table.marks == first.marks for table in tables) else {},
         first.notes,
     )
-
-
-def is_share(column: str) -> bool:
-    """Whether it holds probabilities or relative frequencies, which may be percentages or fractions."""
-    return column == "probability" or column[:3] in ("a_p", "b_p", "a_f", "b_f")
 
 
 def parsed(table: SourceTable) -> SourceTable:

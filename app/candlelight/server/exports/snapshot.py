@@ -82,7 +82,7 @@ def read_tables(
 
 @contextmanager
 def _without_cycle_collection() -> Iterator[None]:
-    """A batch is many small objects with no cycles. Searching them for cycles took a third of the time."""
+    """A batch is many small objects with no cycles. Searching them would take a third of the time."""
     gc.disable()
     try:
         yield

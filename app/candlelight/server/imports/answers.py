@@ -133,6 +133,6 @@ def _card(form: CardForm, sent: _Sent) -> list[drafting.DraftEntry]:
 
 def recipe_from(forms: Sequence[CardForm], sent: FormData) -> Recipe:
     """`forms` are those that the page showed."""
-    return drafting.as_recipe(
+    return drafting.recipe_of(
         [use for k, form in enumerate(forms) for use in _card(form, _Sent(sent, f"card{k}"))]
     )

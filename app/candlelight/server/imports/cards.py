@@ -69,7 +69,7 @@ def with_roles(recipe: Recipe, sheets: Sequence[SheetOutline], roles: Sequence[S
             orphans.remove(heir)
             fresh.entry = heir.entry.model_copy(update={"file": fresh.sheet.file, "sheet": fresh.sheet.sheet})
         after += kept or [fresh]
-    return drafting.as_recipe(after)
+    return drafting.recipe_of(after)
 
 
 @dataclass

@@ -10,6 +10,7 @@ from candlelight.files.recipes import suggestions
 from candlelight.files.recipes.kinds import OurColumn
 from candlelight.files.recipes.model import FILE, OPEN, ROW, SHEET, SurveyQuestion
 from candlelight.files.recipes.outline import ColumnOutline
+from candlelight.files.sources.layout import is_share
 from candlelight.files.sources.names import plain_code
 from candlelight.server.imports.cards import Card
 
@@ -228,8 +229,7 @@ class CardForm:
 
     @property
     def has_scale(self) -> bool:
-        names = (own.column.name for own in self.all_fields if own.chosen)
-        shares = any(name == "probability" or name[1:3] in ("_p", "_f") for name in names)
+        shares = any(is_share(own.column.name) for own in self.all_fields if own.chosen)
         return shares or self.card.uses[0].kind == "judgments" or self.card.entry.scale is not None
 
     @cached_property
