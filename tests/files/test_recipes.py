@@ -4,6 +4,7 @@ import io
 import unicodedata
 
 import numpy as np
+import polars as pl
 import pytest
 import xlsxwriter
 from hypothesis import given, settings
@@ -336,6 +337,19 @@ def test_hertwig_2004_as_published(real_data, tmp_path):
     shown = preview(drafted(tmp_path, real_data / "raw" / "hertwig2004.csv"))
     assert list(shown.totals.values()) == [50, 150, 6, 3136, 15]
     assert [round(100 * row.chose_a) for row in shown.problems] == [88, 44, 28, 56, 20, 12]
+    assert not shown.warnings
+
+
+@pytest.mark.parametrize("mode", ["description", "experience"])
+def test_the_preview_warns_of_choices_that_mostly_went_to_the_worse_option(mode):
+    def warnings(better):
+        """A pays more on average. Under experience, its draws said otherwise."""
+        people = pl.DataFrame({"participant": range(40), "choice": [*"A" * better, *"B" * (40 - better)]})
+        options = {"a_x1": 9, "a_p1": 0.5, "a_n1": 0, "a_x2": 0, "a_n2": 3, "b_x1": 3, "b_p1": 1, "b_n1": 2}
+        return preview(people.with_columns(mode=pl.lit(mode), problem=1, **options)).warnings
+
+    followed, swapped = (warnings(30), warnings(10))[:: 1 if mode == "description" else -1]
+    assert not followed and "Only 25% of the choices" in swapped[0]
 
 
 def test_wulff_2015_as_published(real_data, tmp_path):

@@ -149,8 +149,9 @@ def test_the_choice_prediction_competition(real_data, tmp_path):
     (recipe := tmp_path / "cpc.yaml").write_text(
         example("yaml").replace("cpc2018.csv", str(real_data / "raw" / "cpc2018.csv"))
     )
-    rounds = candlelight.read_rounds(recipe)
+    rounds = candlelight.read_rounds(recipe, notes=(notes := []))
     assert (len(rounds), len(rounds.participant.present())) == (3750, 30)
+    assert "nothing says that their options were described" in notes[-1]
     shares = [(~rounds.chose_a[rounds.numbers("block") == block]).mean() for block in range(1, 6)]
     assert shares == pytest.approx([0.4693, 0.4960, 0.4973, 0.5080, 0.4987], abs=5e-5)
     fixed = {"alpha": 1, "lambda": 1, "sigma": 0.05}
@@ -163,8 +164,5 @@ def test_the_choice_prediction_competition(real_data, tmp_path):
     assert (printed["n"], printed["log_likelihood"]) == (3750, pytest.approx(-2500.242, abs=5e-4))
 
     [draft] = drafting.draft_all(outlines("cpc2018.csv", real_data / "raw" / "cpc2018.csv"))
-    assert (draft.kind, draft.entry.columns["round"], "a_x1" in draft.entry.columns) == (
-        "rounds",
-        "Trial",
-        False,
-    )
+    assert (draft.kind, "a_x1" in draft.entry.columns) == ("rounds", False)
+    assert draft.entry.columns.items() >= {"round": "Trial", "choice": "B"}.items()

@@ -69,6 +69,7 @@ def test_a_report_opens_with_three_to_five_plain_sentences(name, clear_gap):
     result = make(clear_gap)
     said = result.document.findings()
     assert first in said[0] and 3 <= len(said) <= 5
+    assert name != "experience" or "the median number of draws" in said[-3]
     assert all(re.fullmatch(r"[A-Z].*\.", sentence) for sentence in said)
     summaries = [section.summary for section in result.document.sections]
     assert not re.search(r"[a-z]_[a-z]|\de[+−-]\d|\b(nan|None(?! of))\b", " ".join(said + summaries))

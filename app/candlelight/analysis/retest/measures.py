@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from candlelight.analysis.classic.sample import NOT_ABOUT_PEOPLE
-from candlelight.analysis.descriptive.measures import NOISE, measures_of, never_sampled, with_true_problems
-from candlelight.core.choices import Choices
+from candlelight.analysis.descriptive.measures import measures_of, never_sampled, with_true_problems
+from candlelight.core.choices import NOISE, Choices
 from candlelight.core.columns import Bools, Floats, Labels
 from candlelight.core.conditions import condition_columns, conditions, in_several, natural
 from candlelight.core.judgments import Judgments
