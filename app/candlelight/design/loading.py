@@ -8,23 +8,23 @@ from pathlib import Path, PureWindowsPath
 from statistics import geometric_mean
 from typing import Any
 
-from charset_normalizer import from_bytes
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from candlelight.core.assets import TEMPLATES
-from candlelight.core.errors import InvalidInput, TooLarge
+from candlelight.core.errors import InvalidInput
 from candlelight.core.prospects import Problem
 from candlelight.design.consistency import bonus_objections, objections, string_objections
-from candlelight.design.document import MAX_CHARACTERS, Place, StudyFileError, YamlDocument
+from candlelight.design.document import Place, StudyFileError, YamlDocument
 from candlelight.design.explanation import explain
 from candlelight.design.generator import Generator
 from candlelight.design.settings import StudyFile
 from candlelight.design.strings import standard_strings
 from candlelight.design.study import Design
-from candlelight.files.recipes.loading import names_given, recipe_text
+from candlelight.files.recipes.loading import names_given
 from candlelight.files.recipes.model import parse_recipe
 from candlelight.files.sources.names import is_recipe
+from candlelight.files.sources.yaml_document import MAX_BYTES, yaml_text
 from candlelight.simulation.people import People
 from candlelight.tasks.base import Json
 from candlelight.tasks.task import Objection, used_problem_sets
@@ -59,12 +59,8 @@ def referenced_files(source: str) -> list[str]:
 
 
 def read_source(path: Path) -> str:
-    if path.stat().st_size > 4 * MAX_CHARACTERS:
-        raise TooLarge(f"{path.name} is over {MAX_CHARACTERS:,} characters.")
-    text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if text is None:
-        raise InvalidInput(f"{path.name} is not text. Save it as UTF-8.")
-    return str(text)
+    with path.open("rb") as file:
+        return yaml_text(path.name, file.read(MAX_BYTES + 1))
 
 
 def files_beside(path: Path, source: str) -> dict[str, bytes]:
@@ -76,7 +72,7 @@ def files_beside(path: Path, source: str) -> dict[str, bytes]:
             with beside.open("rb") as file:
                 files[name] = file.read(MAX_FILE_BYTES + 1)
             if is_recipe(name):  # its own files join the list
-                recipe = parse_recipe(name, recipe_text(name, files[name]))
+                recipe = parse_recipe(name, yaml_text(name, files[name]))
                 present = dict.fromkeys((each.name for each in path.parent.iterdir()), b"")
                 for entry in recipe.entries("problems"):
                     names += names_given(entry.file, present)

@@ -5,25 +5,12 @@ from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path, PureWindowsPath
 
-from charset_normalizer import from_bytes
-
 from candlelight.core.conditions import natural
-from candlelight.core.errors import InvalidInput, TooLarge
+from candlelight.core.errors import InvalidInput
 from candlelight.core.wording import listing
 from candlelight.files.recipes.model import Recipe, parse_recipe
 from candlelight.files.sources.names import NamedSource, is_named, is_recipe
-from candlelight.files.sources.yaml_document import MAX_CHARACTERS
-
-MAX_RECIPE_BYTES = 4 * MAX_CHARACTERS
-
-
-def recipe_text(name: str, content: bytes) -> str:
-    if len(content) > MAX_RECIPE_BYTES:
-        raise TooLarge(f"{name} is over {MAX_CHARACTERS:,} characters, which is the limit for a recipe.")
-    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if text is None:
-        raise InvalidInput(f"{name} is not text. Save it as UTF-8.")
-    return str(text)
+from candlelight.files.sources.yaml_document import MAX_BYTES, yaml_text
 
 
 def names_given(pattern: str, given: Mapping[str, object] | list[str]) -> list[str]:
@@ -72,7 +59,7 @@ def among(name: str, files: Mapping[str, bytes]) -> RecipeSource | tuple[str, by
     """The file `name` as a source. If it is a recipe, it may read the other `files`."""
     if not is_recipe(name):
         return name, files[name]
-    return RecipeSource(name, parse_recipe(name, recipe_text(name, files[name])), files)
+    return RecipeSource(name, parse_recipe(name, yaml_text(name, files[name])), files)
 
 
 def read_with(name: str, files: Mapping[str, bytes]) -> list[str]:
@@ -87,11 +74,11 @@ def load_recipe(source: RecipeSource | tuple[str, bytes] | str | PathLike[str]) 
     if isinstance(source, RecipeSource):
         return source
     if isinstance(source, tuple):
-        return RecipeSource(source[0], parse_recipe(source[0], recipe_text(*source)), {})
+        return RecipeSource(source[0], parse_recipe(source[0], yaml_text(*source)), {})
     path = Path(source).expanduser()
     try:
         with path.open("rb") as file:
-            text = recipe_text(path.name, file.read(MAX_RECIPE_BYTES + 1))
+            text = yaml_text(path.name, file.read(MAX_BYTES + 1))
     except OSError as error:
         raise InvalidInput(f"{path} cannot be opened: {error.strerror}.") from error
     return RecipeSource(path.name, parse_recipe(path.name, text), path.parent)

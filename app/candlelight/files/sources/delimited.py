@@ -2,7 +2,6 @@
 
 import csv
 import io
-import math
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,19 +9,17 @@ from dataclasses import replace
 from itertools import compress, islice
 
 import polars as pl
-from charset_normalizer import from_bytes
 
 from candlelight.core.errors import InvalidInput
 from candlelight.core.spreadsheets import GUARDED
 from candlelight.files.sources.cells import Cells, Numbers, categorical, cells_of
+from candlelight.files.sources.encoding import as_utf8
 from candlelight.files.sources.grid import Grid
 from candlelight.files.sources.layout import RECOGNISED, Wanted
 from candlelight.files.sources.limits import HEADER_ROWS
 from candlelight.files.sources.numbers import Readings, read_marks
 
 SEPARATORS = ",;\t| "
-# In order of preference: a table is mostly digits, too little text to judge an encoding by its look.
-ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252", "latin_1"]
 HEAD_BYTES = 1 << 18
 # Spaces before a quoted field hide its quotes from polars.
 LATE_QUOTES = r'^"(.*)"$'
@@ -35,10 +32,7 @@ POINT = "\x01"
 
 
 def _utf8(name: str, data: bytes) -> bytes:
-    readings = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    decoded = min(readings, key=lambda reading: ENCODINGS.index(reading.encoding), default=None)
-    text = b"\0" if decoded is None else decoded.output()
-    if b"\0" in text:
+    if b"\0" in (text := as_utf8(data)):
         raise InvalidInput(
             f"{name} is not a table in CSV (UTF-8 is safest), Excel, ods, Parquet, R, Stata or SPSS."
         )

@@ -8,9 +8,11 @@ from unicodedata import normalize
 import yaml
 from yaml import MappingNode, Node, SequenceNode
 
-from candlelight.core.errors import InvalidInput
+from candlelight.core.errors import InvalidInput, TooLarge
+from candlelight.files.sources.encoding import as_utf8
 
 MAX_CHARACTERS = 300_000
+MAX_BYTES = 4 * MAX_CHARACTERS
 MAX_DEPTH = 20
 # Aliases count each time they are used.
 MAX_VALUES = 100_000
@@ -19,6 +21,15 @@ _MISTAKES_SHOWN = 20
 _TOO_DEEP = f"settings are nested over {MAX_DEPTH} deep."
 
 Place = tuple[str | int, ...]
+
+
+def yaml_text(name: str, content: bytes) -> str:
+    """The text of the file `name`, of which it is enough to read one byte more than `MAX_BYTES`."""
+    if len(content) > MAX_BYTES:
+        raise TooLarge(f"{name} is over {MAX_CHARACTERS:,} characters, which is the limit.")
+    if b"\0" in (text := as_utf8(content)):
+        raise InvalidInput(f"{name} is not text. Save it as UTF-8.")
+    return text.decode()
 
 
 def place_name(place: Place) -> str:

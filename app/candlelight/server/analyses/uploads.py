@@ -15,8 +15,9 @@ from pydantic import BaseModel, Field, StringConstraints
 from sqlalchemy import ColumnElement, Connection, Row, delete, func, insert, select, true, update
 
 from candlelight.core.errors import Conflict, InvalidInput, NotFound, TooLarge
-from candlelight.files.recipes.loading import MAX_RECIPE_BYTES, RecipeSource, recipe_text
+from candlelight.files.recipes.loading import RecipeSource
 from candlelight.files.recipes.model import parse_recipe
+from candlelight.files.sources import yaml_document
 from candlelight.files.sources.names import is_recipe
 from candlelight.server.accounts import audit
 from candlelight.server.actors import Actor
@@ -127,7 +128,7 @@ def _recipe_among(files: Sequence[Incoming], guided: bool) -> str | None:
     if len(recipes := [file for file in files if is_recipe(file.name)]) > 1:
         raise InvalidInput(f"An upload has one recipe, and these are {len(recipes)}.")
     for file in recipes:
-        text = recipe_text(_name(file), file.content.read(MAX_RECIPE_BYTES + 1))
+        text = yaml_document.yaml_text(_name(file), file.content.read(yaml_document.MAX_BYTES + 1))
         parse_recipe(_name(file), text, draft=guided)
         if not guided:
             require_answers(text)
