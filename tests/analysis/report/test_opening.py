@@ -8,7 +8,7 @@ import pytest
 import candlelight
 from candlelight.analysis.common.job import Job
 from candlelight.analysis.population import implied_contrasts
-from candlelight.analysis.report.choices import PAPER
+from candlelight.analysis.report.choices import PAPER, _median_draws
 from candlelight.catalogue.registry import kind_named
 from candlelight.core.errors import InvalidInput
 from support import judgment_tables
@@ -69,7 +69,7 @@ def test_a_report_opens_with_three_to_five_plain_sentences(name, clear_gap):
     result = make(clear_gap)
     said = result.document.findings()
     assert first in said[0] and 3 <= len(said) <= 5
-    assert name != "experience" or "the median number of draws" in said[-3]
+    assert name != "six, one mode" or ("in problem “" in said[0] and "never drawn before" in said[-1])
     assert all(re.fullmatch(r"[A-Z].*\.", sentence) for sentence in said)
     summaries = [section.summary for section in result.document.sections]
     assert not re.search(r"[a-z]_[a-z]|\de[+−-]\d|\b(nan|None(?! of))\b", " ".join(said + summaries))
@@ -79,6 +79,13 @@ def test_a_report_opens_with_three_to_five_plain_sentences(name, clear_gap):
         re.match(r"Results Settings: [^.]*\. What was found " + re.escape(said[0][:60]), printed)
         and "Log-likelihood" not in printed
     )
+
+
+def test_the_median_draws_of_each_arm_leave_out_choices_without_any():
+    drawn = {"arm": list("xxxxyy"), "participant": range(6), "a_n1": [0, 1, 2, 9, 4, 7]}
+    same = {"problem": 1, "a_x1": 4, "b_x1": 3, "a_p1": 1, "b_n1": 0}
+    table = pl.DataFrame(drawn).with_columns(mode=pl.lit("experience"), choice=pl.lit("A"), **same)
+    assert _median_draws(candlelight.read_choices(table)) == {"in arm “x”": 2, "in arm “y”": 5.5}
 
 
 def test_the_opening_claims_what_the_rule_allows_and_bounds_the_rest():
