@@ -40,9 +40,7 @@ function sample(view, run, trial, { mayHaveMissed }) {
   parts.finish.onclick = () => view.can_choose && choose(view, run, trial);
   fitAmounts(parts.options);
 
-  // A list that goes on behind the dock must not look complete. A dock that sticks is a pixel off the screen.
-  const sayIfCovering = (changes) => (parts.more.hidden = parts.notes.hidden || changes.pop().intersectionRatio > 0.999);
-  new IntersectionObserver(sayIfCovering, { threshold: 0.999 }).observe(parts.dock);
+  sayIfCovering(parts, () => !parts.notes.hidden);
 
   // aria-disabled keeps the keyboard's place, which a disabled button would lose.
   function update(repeatLast) {
@@ -160,4 +158,10 @@ function askFrequency(parts, values, send) {
     if (/^\d+$/.test(entry) && Number(entry) <= values.out_of) send({ count: Number(entry) });
     else parts.error.textContent = say("frequency_help", values);
   };
+}
+
+/** A list that goes on behind the dock must not look complete. A dock that sticks is a pixel off the screen. */
+export function sayIfCovering({ dock, more }, hasList = () => true) {
+  const update = (changes) => (more.hidden = !hasList() || changes.pop().intersectionRatio > 0.999);
+  new IntersectionObserver(update, { threshold: 0.999 }).observe(dock);
 }

@@ -3,7 +3,7 @@ import { description } from "../described.js";
 import { offerChoice, trialLabel } from "../options.js";
 import { LOOKED_AWAY_MS, announce, copy, element, hold, present, write } from "../screen.js";
 import { say } from "../study.js";
-import { flash, notes } from "./sampling.js";
+import { flash, notes, sayIfCovering } from "./sampling.js";
 
 export function show(view, run) {
   const parts = present(`valuation-${view.phase}`);
@@ -50,6 +50,7 @@ function sampling(parts, view, act, run) {
     await flash(pile, view.last.amount, view.outcome_ms);
   }
 
+  sayIfCovering(parts, () => !parts.notes.hidden);
   update(true);
 }
 
@@ -90,9 +91,7 @@ function list(parts, view, act) {
     parts.error.textContent = say("valuation_list_required");
     rows[least].option.scrollIntoView({ block: "center" });
   };
-  // A list that goes on behind the dock must not look complete.
-  const sayIfCovering = (changes) => (parts.more.hidden = changes.pop().intersectionRatio > 0.999);
-  new IntersectionObserver(sayIfCovering, { threshold: 0.999 }).observe(parts.dock);
+  sayIfCovering(parts);
 }
 
 function bisection(parts, view, act) {

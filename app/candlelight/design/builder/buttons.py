@@ -162,7 +162,7 @@ class _Press:
             raise RefusedEntry(key, str(error)) from None
         kept = [] if self.choice == "replace" else list(filter(None, part["list"].value or ()))
         source = _with_source(self.source, part, "list", kept + problem_table.as_rows(problems))
-        return Pressed(source, part.place, f"Pasted {count(len(problems), 'problem')}.")
+        return Pressed(source, (*part.place, "list", len(kept)), f"Pasted {count(len(problems), 'problem')}.")
 
     def guide(self) -> Pressed:
         """The guided upload starts from a saved draft, so a set that is still empty gets a stand-in."""

@@ -126,6 +126,20 @@ def _precision(rehearsal: Rehearsal, model: Model) -> Iterator[str]:
             yield advice
 
 
+def _verdicts(rehearsal: Rehearsal, powers: Sequence[Power]) -> str:
+    """Groups that get the same verdict are named if they are few, and otherwise given as a range."""
+    told = []
+    for word in dict.fromkeys(each.test.title.split()[-1] for each in powers):
+        own = [each for each in powers if each.test.title.endswith(f" {word}")]
+        if len(own) <= 2:
+            told += [f"“{word}” for “{each.test.scope}” in {_chance(rehearsal, each)}" for each in own]
+        else:
+            shares = [each.points[rehearsal.participants].power.share for each in own]
+            span = " to ".join(dict.fromkeys(map(percent, (min(shares), max(shares)))))
+            told.append(f"“{word}” for each of {len(own)} comparisons in {span}")
+    return listing(told)
+
+
 def _jeffrey(rehearsal: Rehearsal, verdicts: Sequence[Power]) -> Iterator[str]:
     real = [each for each in verdicts if each.real]
     for question, meaning in (
@@ -134,13 +148,9 @@ def _jeffrey(rehearsal: Rehearsal, verdicts: Sequence[Power]) -> Iterator[str]:
         ("Prediction", "whether Jeffrey's rule predicted the new judgment"),
     ):
         if own := [each for each in real if each.test.title.startswith(question)]:
-            told = listing(
-                f"“{each.test.title.split()[-1]}” for “{each.test.scope}” in {_chance(rehearsal, each)}"
-                for each in own[:4]
-            )
             yield (
                 f"On {meaning}, a report on {count(rehearsal.participants, 'participant')} rightly says "
-                f"{told} of simulated studies."
+                f"{_verdicts(rehearsal, own)} of simulated studies."
             )
     if real:
         yield (
