@@ -1,18 +1,25 @@
 """The hierarchical model: its speed on real choices, or how well it recovers simulated people.
 
 python benchmarks/fit_hierarchical.py CHOICES.csv STUDY
+python benchmarks/fit_hierarchical.py CHOICES.csv STUDY --peer
 python benchmarks/fit_hierarchical.py --recovery
+
+The peer is NumPyro. It needs choices from description with two outcomes, among them gains and losses.
 """
 
+import os
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from candlelight.analysis import twostage
 from candlelight.analysis.bayes import fit_hierarchical
 from candlelight.core.executors import Pool
 from candlelight.files.choices import read_choices
+from candlelight.fitting.hierarchical.trace import import_arviz
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from support.simulated_choices import simulate, varied
@@ -37,6 +44,55 @@ def speed(path, study, pool):
             f"| {label} | {max(s.r_hat for s in summaries):.3f} | {least:.0f} | {middle:.0f} "
             f"| {least / run.seconds:.1f} | {middle / run.seconds:.1f} |"
         )
+
+
+def cpu_timed(work):
+    start = time.process_time()
+    result = work()
+    return time.process_time() - start, result
+
+
+def against_numpyro(path, study):
+    """Imports do not count. Compiling does, and so do Candlelight's start and its summary of everyone."""
+    if hasattr(os, "sched_setaffinity"):  # on several cores, JAX's waiting threads would count against it
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    import fit_numpyro
+
+    arviz = import_arviz()
+    frame = pd.read_csv(path, dtype={"study": str})
+    frame = frame[(frame["study"] == study) & (frame["mode"] == "description")]
+    ours, found = cpu_timed(lambda: fit_hierarchical(frame))
+    run, posterior = found.diagnostics, found.trace["posterior"]
+    theirs, (medians, spreads, divergences) = cpu_timed(
+        lambda: fit_numpyro.sample(frame, run.chains, run.draws_per_chain, run.warm_up, found.seed)
+    )
+    names = [f"{kind} of {name}" for kind in ("median", "spread") for name in fit_numpyro.PARAMETERS]
+    own = (posterior[f"description_{kind}"].values for kind in ("median", "spread"))
+    first, second = (
+        arviz.summary(dict(zip(names, np.log(np.dstack(draws)).transpose(2, 0, 1), strict=True)), round_to=8)
+        for draws in ([*own], [medians, spreads])
+    )
+    for moment in ("mean", "sd"):
+        apart = abs(first[moment] - second[moment]) / np.hypot(
+            *(own[f"mcse_{moment}"] for own in (first, second))
+        )
+        if not apart.max() < 4:
+            sys.exit(f"The posteriors differ in the {moment} of the log {apart.idxmax()}:\n{first}\n{second}")
+        print(f"The posteriors' {moment}s agree within {apart.max():.1f} Monte Carlo errors.")
+    print("\n| Sampler | CPU-seconds | Divergences | Slowest quantity | Its ESS | Per CPU-second |")
+    print("|---|---|---|---|---|---|")
+    rates = []
+    for name, seconds, diverged, summary in (
+        ("Candlelight", ours, run.divergences, first),
+        ("NumPyro", theirs, divergences, second),
+    ):
+        sizes = summary[["ess_bulk", "ess_tail"]].min(axis=1)
+        rates.append(sizes.min() / seconds)
+        print(
+            f"| {name} | {seconds:.1f} | {diverged} | {sizes.idxmin()} | {sizes.min():.0f} | {rates[-1]:.1f} "
+            f"|"
+        )
+    print(f"\nRatio: {rates[0] / rates[1]:.1f}. Target: 2.")
 
 
 def recovery(pool):
@@ -66,6 +122,8 @@ if __name__ == "__main__":
         match sys.argv[1:]:
             case ["--recovery"]:
                 recovery(workers)
+            case [file, name, "--peer"]:
+                against_numpyro(file, name)
             case [file, name]:
                 speed(file, name, workers)
             case _:

@@ -94,10 +94,13 @@ def _by_person(chunk: Chunk, by_row: Floats) -> Floats:
 
 
 def personal_values(likelihood: Likelihood, space: Space, points: Floats) -> dict[str, Floats]:
-    """The free parameters, in the table's unit, at each person's column of `points` and mean covariates."""
-    rows = np.bincount(likelihood.person)
+    """The free parameters, in the table's unit, at each person's mean covariates.
+
+    `points` has a column for each person, or several such sets of columns side by side.
+    """
+    rows, sets = np.bincount(likelihood.person), points.shape[1] // len(likelihood.participants)
     means = {
-        name: np.array([np.bincount(likelihood.person, covariate) / rows for covariate in design])
+        name: np.tile([np.bincount(likelihood.person, own) / rows for own in design], sets)
         for name, design in likelihood.designs.items()
     }
     values = space.in_unit(space.values(points, means)[0])

@@ -2,8 +2,9 @@
 
 import math
 import time
+from collections.abc import Sequence
 from concurrent.futures import Executor
-from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
@@ -14,17 +15,21 @@ from candlelight.analysis.twostage.rows import ChoiceTable, as_choices, within
 from candlelight.analysis.twostage.specification import FitSettings
 from candlelight.core.choices import Choices
 from candlelight.core.errors import InvalidInput, NotEnoughData, TooLarge
-from candlelight.core.parallel import spread
+from candlelight.core.parallel import generator, spread_chunks
 from candlelight.core.progress import Progress, silent
 from candlelight.core.wording import count, number
-from candlelight.fitting.hierarchical.density import Density, Level
-from candlelight.fitting.hierarchical.sampling import as_tree, libraries, run_chains
+from candlelight.fitting.hierarchical.model import Hierarchy, Level
+from candlelight.fitting.hierarchical.sampling import Draws, Start, run_chains
+from candlelight.fitting.hierarchical.trace import as_tree, import_arviz
+from candlelight.fitting.population.estimation import approach
+from candlelight.fitting.population.passes import Integrator
 from candlelight.fitting.results import Flag
 
 if TYPE_CHECKING:
     import xarray as xr
 
 FEWEST_PEOPLE = 3
+MOST_AT_ONCE = 4  # chains in one process, where the table is small enough for that to save time
 MOST_STORED = 10**8  # numbers over all draws: 800 MB
 WORST_R_HAT, LEAST_ESS = 1.01, 400  # for the population, after Vehtari et al. (2021)
 WORST_PERSONAL_R_HAT = 1.05  # among a thousand quantities, some pass 1.01 by chance
@@ -50,20 +55,33 @@ def fit_hierarchical(
         raise InvalidInput("Judging convergence needs at least 2 chains, of 20 draws after 20 of warm-up.")
     prepared = _prepare_modes(as_choices(choices, settings.get("mode")), settings)
     model = prepared[0].specification.model
-    density = Density([Level(own.observations, own.likelihood) for own in prepared])
-    draws = draws_per_chain * chains
-    if density.size * draws > MOST_STORED:
+    levels = [Level(own.observations, own.likelihood, math.gcd(chains, MOST_AT_ONCE)) for own in prepared]
+    hierarchies = Hierarchy.independent(levels)
+    draws, size = draws_per_chain * chains, sum(hierarchy.size for hierarchy in hierarchies)
+    if size * draws > MOST_STORED:
         raise TooLarge(
-            f"{count(draws, 'draw')} of {density.size:,} quantities are more than the "
+            f"{count(draws, 'draw')} of {size:,} quantities are more than the "
             f"{MOST_STORED:,} numbers that can be kept. Ask for fewer draws, or fit one study or mode."
         )
-    libraries()
-    start = time.perf_counter()
-    work = partial(run_chains, density, draws_per_chain, warm_up, seed)
-    sampled = spread(work, chains, label="Sampling chains", per_chunk=1, progress=progress, executor=executor)
-    seconds = time.perf_counter() - start
+    import_arviz()
+    began = time.perf_counter()
+    fits = {
+        level: approach(Integrator(own.observations, own.likelihood, seed, silent, None), own.optima[0])
+        for own, level in zip(prepared, levels, strict=True)
+    }
+    groups_of_chains: list[list[Any]] = []
+    for hierarchy in hierarchies:
+        start = Start.of(hierarchy, [fits[place.level] for place in hierarchy.places])
+        for _ in range(chains // hierarchy.chains_at_once):
+            random = generator(seed, len(groups_of_chains))
+            groups_of_chains.append([(hierarchy, start, draws_per_chain, warm_up, random)])
+    parts = iter(
+        spread_chunks(_run, groups_of_chains, label="Sampling", progress=progress, executor=executor)
+    )
+    sampled = {own: Draws.join([*islice(parts, chains // own.chains_at_once)]) for own in hierarchies}
+    seconds = time.perf_counter() - began
 
-    trace = as_tree(density, [own.mode for own in prepared], sampled)
+    trace = as_tree([own.mode for own in prepared], sampled)
     found = _summarise(trace["posterior"].to_dataset())
     groups = {
         own.mode: ModeGroup(
@@ -78,7 +96,7 @@ def fit_hierarchical(
             own.left_out,
             level.hyperpriors(),
         )
-        for own, level in zip(prepared, density.levels, strict=True)
+        for own, level in zip(prepared, levels, strict=True)
     }
     pooled = [s for name, block in found.items() if not name.endswith("person") for s in block.values()]
     personal = [s for group in groups.values() for own in group.people.values() for s in own.values()]
@@ -97,6 +115,10 @@ def fit_hierarchical(
         trace=trace,
         definition=model,
     )
+
+
+def _run(tasks: Sequence[tuple[Any, ...]]) -> list[Draws]:
+    return [run_chains(*task) for task in tasks]
 
 
 def _prepare_modes(choices: Choices, settings: FitSettings) -> list[Prepared]:
@@ -119,7 +141,7 @@ def _prepare_modes(choices: Choices, settings: FitSettings) -> list[Prepared]:
 
 def _summarise(posterior: "xr.Dataset") -> dict[str, Any]:
     """For each variable, dictionaries by the labels of its dimensions that end in a `Posterior`."""
-    arviz, _ = libraries()
+    arviz = import_arviz()
     with np.errstate(all="ignore"):
         r_hats, bulk, tail = arviz.rhat(posterior), arviz.ess(posterior), arviz.ess(posterior, method="tail")
     found: dict[str, Any] = {}

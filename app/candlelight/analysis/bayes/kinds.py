@@ -20,7 +20,7 @@ class SamplerSettings(OneFit):
     warm_up: int = Field(
         300, title="Warm-up", description="Steps per chain that only tune the sampler.", ge=20, le=5000
     )
-    chains: int = Field(4, title="Chains", description="Each can use one core.", ge=2, le=16)
+    chains: int = Field(4, title="Chains", description="Separate runs, which must agree.", ge=2, le=16)
     seed: Seed = 0
 
 
@@ -55,7 +55,7 @@ def present(settings: SamplerSettings, job: Job, whole: "Hierarchical") -> Resul
 KIND: Kind[SamplerSettings] = Kind(
     title="Hierarchical model",
     description="How people differ, each person's parameters steadied by everyone else's, and the posterior "
-    "of the gap. Bayesian; takes minutes.",
+    "of the gap. Bayesian; takes seconds to minutes.",
     reads="choices",
     settings=SamplerSettings,
     compute=lambda settings, job: present(settings, job, sample(settings, job)),

@@ -7,7 +7,7 @@ from candlelight.analysis.models import Model
 from candlelight.core.choices import Mode
 from candlelight.core.records import INTERNAL, Record
 from candlelight.documents.printable import Printable
-from candlelight.fitting.hierarchical.sampling import libraries
+from candlelight.fitting.hierarchical.trace import import_arviz
 from candlelight.fitting.results import Flag
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ class Hierarchical(Record, Printable):
 
     def to_arviz(self) -> Any:
         """The draws as ArviZ wants them: `InferenceData` before its version 1, then a `DataTree`."""
-        arviz, _ = libraries()
+        arviz = import_arviz()
         return arviz.from_datatree(self.trace) if arviz.__version__.startswith("0.") else self.trace
 
     def table(self) -> "Table":

@@ -128,8 +128,9 @@ def _methods(found: Hierarchical) -> str:
         "of their geometric mean). Medians had normal priors and spreads Rayleigh priors, whose centre, "
         f"width and modal spread were {'; '.join(stated)}. "
         + ("Correlations between a person's two modes had uniform priors. " if found.correlation else "")
-        + f"The posterior was sampled with nutpie's No-U-Turn sampler: {run.chains} chains of "
-        f"{count(run.draws_per_chain, 'draw')} after {run.warm_up:,} of warm-up, seed {found.seed}."
+        + f"The posterior was sampled with Hamiltonian Monte Carlo, moving the people and the population in "
+        f"turn: {run.chains} chains of {count(run.draws_per_chain, 'draw')} after {run.warm_up:,} of "
+        f"warm-up, seed {found.seed}."
     )
 
 

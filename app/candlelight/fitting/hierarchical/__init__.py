@@ -1,1 +1,1 @@
-"""The hierarchical Bayesian model: its posterior density, and chains that sample it."""
+"""The hierarchical Bayesian model: its posterior density, the chains that sample it, and their draws."""

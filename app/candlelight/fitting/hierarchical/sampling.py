@@ -1,113 +1,168 @@
-"""NUTS chains by nutpie, and their draws in ArviZ's layout."""
+"""Hamiltonian Monte Carlo within Gibbs: each draw moves every person, and then the population.
 
-import warnings
+Given the population, people are independent. So each has a step size of their own, and is accepted or
+rejected alone, and a draw needs no more gradients for a thousand people than for ten.
+"""
+
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, fields
+from typing import Self
 
 import numpy as np
 
-from candlelight.core.columns import Floats
-from candlelight.core.errors import InvalidInput
-from candlelight.core.parallel import generator
-from candlelight.fitting.hierarchical.density import Density
-from candlelight.fitting.people import personal_values
+from candlelight.core.columns import Bools, Floats
+from candlelight.fitting.hierarchical.density import Conditional, Density, Quadratics
+from candlelight.fitting.hierarchical.hamiltonian import Hamiltonian
+from candlelight.fitting.hierarchical.model import Hierarchy
+from candlelight.fitting.population.distribution import Normal
+from candlelight.fitting.population.integration import Proposals
 
-if TYPE_CHECKING:
-    import xarray as xr
-
-TARGET_ACCEPTANCE = 0.85
-SAMPLE_STATS = ("diverging", "energy", "n_steps", "depth", "step_size")
+RETUNE_AT = 0.03, 0.1, 0.3, 0.7  # shares of the warm-up
+FURTHEST = 12.0  # of a log spread or a correlation's coordinate: beyond it, matrices are singular
 
 
 @dataclass(frozen=True)
-class Chain:
-    positions: Floats  # (draws, dimensions)
-    stats: dict[str, Any]
+class Start:
+    population: Floats
+    quadratics: Quadratics
+
+    @classmethod
+    def of(cls, hierarchy: Hierarchy, fits: Sequence[tuple[Normal, Proposals]]) -> Self:
+        """From the population fit of each level."""
+        means, spreads = np.empty(hierarchy.count), hierarchy.usual_spreads.copy()
+        points = np.zeros((hierarchy.people, hierarchy.count))
+        for place, (fitted, people) in zip(hierarchy.places, fits, strict=True):
+            random = place.coordinates[fitted.random]
+            means[place.coordinates], spreads[random] = fitted.means, fitted.spreads
+            points[:, place.coordinates] = fitted.means
+            points[place.people[:, None], random] = people.centres
+        information = hierarchy.information(points)
+        slopes = hierarchy.log_likelihood(points[None])[1][0]
+        population = np.concatenate([means, np.log(spreads), np.zeros(len(hierarchy.correlated))])
+        return cls(population, Quadratics.through(points, slopes, information))
 
 
-def libraries() -> tuple[ModuleType, ModuleType]:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", FutureWarning)  # ArviZ announces its next version on import
-            import arviz
-            import nutpie.compiled_pyfunc
-    except ImportError:
-        raise InvalidInput(
-            "The hierarchical model needs the extra `bayes`: pip install '.[bayes]'."
-        ) from None
-    return arviz, nutpie
+@dataclass(frozen=True)
+class Draws:
+    """Arrays of (chains, draws, ...)."""
+
+    populations: Floats
+    people: Floats  # their personal coordinates
+    diverging: Bools
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        return cls(*(np.concatenate([getattr(part, own.name) for part in parts]) for own in fields(cls)))
 
 
-def run_chains(density: Density, draws: int, tune: int, seed: int, indices: range) -> list[Chain]:
-    """One at a time: the density is Python code, so chains gain from processes and not from threads."""
-    _, nutpie = libraries()
-    model = nutpie.compiled_pyfunc.from_pyfunc(
-        density.size,
-        lambda: density,
-        lambda *_: lambda position: {"position": position.copy()},
-        [np.dtype(float)],
-        [(density.size,)],
-        ["position"],
-        make_initial_point_fn=density.start,
+class Sampler:
+    """Chains that move in step, so that one call of the model serves them all. They share their tuning."""
+
+    def __init__(self, hierarchy: Hierarchy, start: Start, chains: int, random: np.random.Generator) -> None:
+        self.hierarchy, self.quadratics = hierarchy, start.quadratics
+        self.each, self.whole = Hamiltonian(hierarchy.people, random), Hamiltonian(1, random)
+        self.population = np.tile(start.population, (chains, 1))
+        scores = random.normal(0, 0.5, (chains, hierarchy.people, hierarchy.personal))
+        self.at = Density(self._given(self.population), scores)
+        self.root = self._root(self._outer_products())
+        # Chains start further apart than their draws will lie, so that R-hat can tell if they fail to mix.
+        self.population += random.normal(0, 1.5, self.population.shape) @ self.root
+        self.at = Density(self._given(self.population), scores)
+
+    def _given(self, population: Floats) -> Conditional:
+        return Conditional(self.hierarchy, self.quadratics, population)
+
+    def _outer_products(self) -> Floats:
+        """Of people's gradients: it estimates how sharply their scores hold the population in place."""
+        found: Floats = (self.at.by_population.mT @ self.at.by_population).mean(axis=0)
+        return found
+
+    def _root(self, outer_products: Floats) -> Floats:
+        """Of the inverse mass matrix. The constant bounds the steps where neither prior nor data do."""
+        curvature = outer_products + np.diag(self.hierarchy.log_prior(self.population)[2].mean(axis=0) + 0.5)
+        return np.asarray(np.linalg.inv(np.linalg.cholesky(curvature)))
+
+    def _keep(self, accepted: Bools, tried: Density, given: Conditional) -> None:
+        at, each = self.at, accepted[..., None]
+        heights = np.where(accepted, tried.log_likelihood, at.log_likelihood)
+        scores, slopes = np.where(each, tried.scores, at.scores), np.where(each, tried.slopes, at.slopes)
+        self.at = Density(given, scores, (heights, slopes))
+
+    def move_people(self) -> None:
+        at = tried = self.at
+
+        def density(scores: Floats) -> tuple[Floats, Floats]:
+            nonlocal tried
+            tried = Density(at.given, scores)
+            return tried.heights, tried.by_scores
+
+        accepted = self.each.propose(at.scores, at.heights, at.by_scores, density)
+        self._keep(accepted, tried, at.given)
+
+    def move_population(self) -> None:
+        tried, population, count = self.at, self.population, self.hierarchy.count
+
+        def total() -> tuple[Floats, Floats]:
+            height, gradient, _ = self.hierarchy.log_prior(population)
+            gradient = (gradient + tried.by_population.sum(axis=1)) @ self.root.T
+            return (height + tried.heights.sum(axis=1))[:, None], gradient[:, None]
+
+        def density(move: Floats) -> tuple[Floats, Floats]:
+            nonlocal tried, population
+            population = self.population + move[:, 0] @ self.root
+            wild = ~(np.abs(population[:, count:]) < FURTHEST).all(axis=1)
+            population[wild] = self.population[wild]
+            tried = Density(self._given(population), self.at.scores)
+            height, gradient = total()
+            height[wild] = gradient[wild] = np.nan
+            return height, gradient
+
+        accepted = self.whole.propose(np.zeros_like(population)[:, None], *total(), density)
+        self.population = np.where(accepted, population, self.population)
+        self._keep(accepted, tried, tried.given if accepted.all() else self._given(self.population))
+
+    def warm_up(self, draws: int) -> None:
+        """Tunes the step sizes throughout, and the quadratics and the mass matrix after each stretch."""
+        ends = sorted({0, *(math.ceil(share * draws) for share in RETUNE_AT)})
+        for length in np.diff(ends):
+            sums: list[Floats] = [np.zeros(())] * 4
+            for draw in range(length):
+                at = self._tuning_draw(draw)
+                information = self.hierarchy.information(at.points[draw % len(at.points)])
+                found = at.points.mean(axis=0), at.slopes.mean(axis=0), information, self._outer_products()
+                sums = [total + own / length for total, own in zip(sums, found, strict=True)]
+            self.quadratics, self.root = Quadratics.through(*sums[:3]), self._root(sums[3])
+            given = self._given(self.population)
+            self.at = Density(given, given.scores(at.points), (at.log_likelihood, at.slopes))
+        for draw in range(draws - ends[-1]):
+            self._tuning_draw(draw)
+
+    def _tuning_draw(self, taken: int) -> Density:
+        self.move_people()
+        self.move_population()
+        for move in (self.each, self.whole):
+            move.tune(1 / math.sqrt(taken + 3))
+        return self.at
+
+
+@np.errstate(all="ignore")  # a wild step gives NaN, and is rejected
+def run_chains(
+    hierarchy: Hierarchy, start: Start, draws: int, warm_up: int, random: np.random.Generator
+) -> Draws:
+    """`hierarchy.chains_at_once` chains."""
+    chains = hierarchy.chains_at_once
+    sampler = Sampler(hierarchy, start, chains, random)
+    sampler.warm_up(warm_up)
+    found = Draws(
+        np.empty((chains, draws, len(start.population))),
+        np.empty((chains, draws, hierarchy.people, hierarchy.personal)),
+        np.empty((chains, draws), bool),
     )
-    chains = []
-    for index in indices:
-        trace = nutpie.sample(
-            model,
-            draws=draws,
-            tune=tune,
-            chains=1,
-            seed=int(generator(seed, index).integers(1, 2**62)),
-            target_accept=TARGET_ACCEPTANCE,
-            save_warmup=False,
-            progress_bar=False,
-        )
-        stats = {name: trace.sample_stats[name].values[0] for name in SAMPLE_STATS}
-        chains.append(Chain(trace.posterior["position"].values[0], stats))
-    return chains
-
-
-def as_tree(density: Density, modes: Sequence[str], chains: Sequence[Chain]) -> "xr.DataTree":
-    import xarray as xr
-
-    def stacked(arrays: Sequence[Floats], *dimensions: str) -> tuple[tuple[str, ...], Floats]:
-        return ("chain", "draw", *dimensions), np.reshape(arrays, (len(chains), -1, *arrays[0].shape))
-
-    parts, deviations, effects, correlations = zip(
-        *(density.unpack(position) for chain in chains for position in chain.positions), strict=True
-    )
-    steps = {"chain": np.arange(len(chains)), "draw": np.arange(len(chains[0].positions))}
-    variables = {}
-    labels: dict[str, Any] = dict(steps)
-    for index, (mode, level) in enumerate(zip(modes, density.levels, strict=True)):
-        parameter, participant = f"{mode}_parameter", f"{mode}_participant"
-        labels |= {parameter: list(level.names), participant: list(level.likelihood.participants)}
-        own = [[draw[index] for draw in each] for each in (parts, deviations, effects)]
-        centres = np.hstack([[part[0] for part in own[0]], own[2]])
-        medians = np.transpose(list(map((found := level.space.reported(centres.T)).get, level.space.names)))
-        people = (
-            personal_values(level.likelihood, level.space, points) for points in map(level.points, *own)
-        )
-        variables[f"{mode}_median"] = stacked([*medians[:, : len(level.names)]], parameter)
-        variables[f"{mode}_spread"] = stacked(
-            [np.exp(part[1]) * level.space.units for part in own[0]], parameter
-        )
-        variables[f"{mode}_person"] = stacked(
-            [np.transpose([*each.values()]) for each in people], participant, parameter
-        )
-        if level.effects:
-            labels[f"{mode}_coefficient"] = list(found)[-level.effects :]
-            variables[f"{mode}_effect"] = stacked([*medians[:, len(level.names) :]], f"{mode}_coefficient")
-    if density.correlated:
-        variables["correlation"] = stacked(correlations, "correlated_parameter")
-        labels["correlated_parameter"] = list(density.correlated)
-    posterior = xr.Dataset(variables, labels)
-    if len(modes) == 2:
-        described, experienced = (
-            posterior[f"{mode}_median"].rename({f"{mode}_parameter": "gap_parameter"}) for mode in modes
-        )
-        posterior["gap"] = experienced - described  # over the parameters that both have
-    stats = {name: (("chain", "draw"), [chain.stats[name] for chain in chains]) for name in SAMPLE_STATS}
-    return xr.DataTree.from_dict({"posterior": posterior, "sample_stats": xr.Dataset(stats, steps)})
+    for draw in range(draws):
+        sampler.move_people()
+        sampler.move_population()
+        found.populations[:, draw] = sampler.population
+        found.people[:, draw] = sampler.at.points[..., : hierarchy.personal]
+        found.diverging[:, draw] = sampler.each.diverged | sampler.whole.diverged
+    return found

@@ -65,14 +65,7 @@ def solve(
     """The likeliest population. The search starts from the `pooled` optimum, if that is well determined."""
     run = Integrator(observations, likelihood, seed, progress, executor)
     space = run.space
-    population = Normal.around(space, space.point(pooled.values if is_firm(pooled) else {}))
-    people, size = len(likelihood.participants), len(population.random)
-    proposals = Proposals(
-        np.tile(population.means[population.random], (people, 1)),
-        np.tile(np.eye(size), (people, 1, 1)),
-        np.zeros((people, population.count, population.count)),
-    )
-    population, proposals = _approach(run, space, population, proposals)
+    population, proposals = approach(run, pooled)
 
     measured, converged, damping = None, False, _Damping()
     for _ in range(FINE_STEPS):
@@ -110,10 +103,16 @@ def solve(
     )
 
 
-def _approach(
-    run: Integrator, space: Space, population: Normal, proposals: Proposals
-) -> tuple[Normal, Proposals]:
+def approach(run: Integrator, pooled: Optimum) -> tuple[Normal, Proposals]:
     """Fisher scoring, on each person's mode and then on a few points, to within about a standard error."""
+    space = run.space
+    population = Normal.around(space, space.point(pooled.values if is_firm(pooled) else {}))
+    people, size = len(run.likelihood.participants), len(population.random)
+    proposals = Proposals(
+        np.tile(population.means[population.random], (people, 1)),
+        np.tile(np.eye(size), (people, 1, 1)),
+        np.zeros((people, population.count, population.count)),
+    )
     count, damping = 1, _Damping()
     for taken in range(MODE_STEPS + ROUGH_STEPS):
         found = run(population, proposals, count)
