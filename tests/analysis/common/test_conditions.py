@@ -57,7 +57,6 @@ def test_a_further_analysis_gives_each_arm_and_names_the_pool(kind, settings):
 
 
 def test_the_hierarchical_model_gives_each_arms_own_gap():
-    pytest.importorskip("nutpie")
     frame = three_arms().filter(pl.col("participant").str.contains(r"p\d$"))
     result = compute("hierarchical", frame, prior="diffuse", chains=2, warm_up=40, draws_per_chain=20)
     gaps = {each["condition"]: each["gap"]["gamma_gain"]["estimate"] for each in result.data["conditions"]}

@@ -73,7 +73,6 @@ def test_cross_validation_is_that_of_refits_to_the_rest(over):
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::FutureWarning")
 def test_the_hierarchical_model_finds_an_effect():
-    pytest.importorskip("nutpie")
     described = simulate(2, 24, 30, truth={"risk": RISKS}, experience=False, model=MODEL)
     both = pl.concat([FRAME.drop("trial"), as_frame(described).with_columns(age=np.repeat(RISKS * 100, 30))])
     short = {"chains": 2, "draws_per_chain": 40, "warm_up": 60}
