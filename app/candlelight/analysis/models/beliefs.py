@@ -71,9 +71,10 @@ class BeliefMass:
     def believed_outcomes(self) -> Floats:
         """`outcomes`, where a slot without mass repeats the next believed outcome, or else the last."""
         filled = np.where(self.believed, self.outcomes, np.nan)
-        slots = range(len(filled) - 1)
-        for target, source in (*((s, s + 1) for s in reversed(slots)), *((s + 1, s) for s in slots)):
-            np.copyto(filled[target], filled[source], where=np.isnan(filled[target]))
+        for slot in reversed(range(len(filled) - 1)):
+            np.fmax(filled[slot], filled[slot + 1], out=filled[slot])
+        for slot in range(1, len(filled)):
+            np.fmin(filled[slot], filled[slot - 1], out=filled[slot])
         np.copyto(filled, 0.0, where=np.isnan(filled))  # an option that was never sampled
         return filled
 

@@ -21,7 +21,9 @@ def distinct(columns: Iterable[Floats]) -> tuple[Ints, Ints]:
         for mixer in _MIXERS:
             key ^= key >> np.uint64(32)
             key *= mixer
-    order = key.argsort()
+    # Sorting with each position in the key's low bits is several times faster than `argsort`.
+    low_bits = np.uint64(2 ** len(key).bit_length() - 1)
+    order = (np.sort(key & ~low_bits | np.arange(len(key), dtype=np.uint64)) & low_bits).astype(np.intp)
     key = key[order]
     first = np.concatenate([[True], key[1:] != key[:-1]])
     place = np.empty_like(order)

@@ -27,10 +27,9 @@ def pandas_grid(name: str, frame: Any) -> Grid:
     """Column by column, since polars' own conversion needs pyarrow and fails on columns of mixed types."""
     if any(level is not None and level not in frame.columns for level in frame.index.names):
         frame = frame.reset_index()
-    series = [column for _, column in frame.items()]
 
     def cells(position: int, number: bool | None) -> Cells:
-        column = series[position]
+        column = frame.iloc[:, position]
         if number is not False and isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiu":
             return Numbers.of(column.to_numpy(copy=not number))  # a kept column outlives the call
         try:
@@ -43,7 +42,7 @@ def pandas_grid(name: str, frame: Any) -> Grid:
         # An empty cell has the code -1.
         return Texts(codes + 1, pl.Series(["", *texts], dtype=pl.String))
 
-    return Grid(name, [str(heading) for heading in frame.columns], cells, len(frame))
+    return Grid(name, [str(heading) for heading in frame.columns.tolist()], cells, len(frame))
 
 
 def open_frame(frame: Any, limits: Limits) -> Grid:
