@@ -31,8 +31,7 @@ def somewhere(hierarchy, seed):
     """Any quadratics, a population and scores, for one chain."""
     random, people, count = np.random.default_rng(seed), hierarchy.people, hierarchy.count
     roots = random.normal(size=(people, count, count))
-    population = np.concatenate([hierarchy.centres, np.log(hierarchy.usual_spreads)])
-    population = random.normal(np.append(population, np.zeros(len(hierarchy.correlated))), 0.3)
+    population = random.normal(hierarchy.pack(hierarchy.centres, hierarchy.usual_spreads), 0.3)
     scores = random.normal(size=(1, people, hierarchy.personal))
     return Quadratics(roots @ roots.mT, random.normal(size=(people, count))), population[None], scores
 
@@ -61,7 +60,8 @@ def test_the_density_is_the_stated_model(tables):
         total = stats.multivariate_normal.logpdf(points, means, matrix * np.outer(spreads, spreads)).sum()
         total += np.log(1 - correlations**2).sum()
         total += stats.norm.logpdf(means, hierarchy.centres, hierarchy.widths).sum()
-        total += (stats.rayleigh.logpdf(spreads, scale=hierarchy.usual_spreads) + np.log(spreads)).sum()
+        total += stats.rayleigh.logpdf(spreads, scale=hierarchy.usual_spreads).sum()
+        total += np.log(hierarchy.unpack(population + 1e-6)[1] - spreads).sum()
         for table, place in zip(tables, hierarchy.places, strict=True):
             values = place.level.space.reported(points[table.participant.codes][:, place.personal].T)
             total += stats.bernoulli.logpmf(table.chose_a, twostage.choice_probabilities(table, values)).sum()

@@ -19,7 +19,7 @@ from candlelight.core.parallel import generator, spread_chunks
 from candlelight.core.progress import Progress, silent
 from candlelight.core.wording import count, number
 from candlelight.fitting.hierarchical.model import Hierarchy, Level
-from candlelight.fitting.hierarchical.sampling import Draws, Start, run_chains
+from candlelight.fitting.hierarchical.sampling import Chains, ChainStart, run_chains
 from candlelight.fitting.hierarchical.trace import as_tree, import_arviz
 from candlelight.fitting.population.estimation import approach
 from candlelight.fitting.population.passes import Integrator
@@ -71,14 +71,14 @@ def fit_hierarchical(
     }
     groups_of_chains: list[list[Any]] = []
     for hierarchy in hierarchies:
-        start = Start.of(hierarchy, [fits[place.level] for place in hierarchy.places])
+        start = ChainStart.of(hierarchy, [fits[place.level] for place in hierarchy.places])
         for _ in range(chains // hierarchy.chains_at_once):
             random = generator(seed, len(groups_of_chains))
             groups_of_chains.append([(hierarchy, start, draws_per_chain, warm_up, random)])
     parts = iter(
         spread_chunks(_run, groups_of_chains, label="Sampling", progress=progress, executor=executor)
     )
-    sampled = {own: Draws.join([*islice(parts, chains // own.chains_at_once)]) for own in hierarchies}
+    sampled = {own: Chains.join([*islice(parts, chains // own.chains_at_once)]) for own in hierarchies}
     seconds = time.perf_counter() - began
 
     trace = as_tree([own.mode for own in prepared], sampled)
@@ -117,7 +117,7 @@ def fit_hierarchical(
     )
 
 
-def _run(tasks: Sequence[tuple[Any, ...]]) -> list[Draws]:
+def _run(tasks: Sequence[tuple[Any, ...]]) -> list[Chains]:
     return [run_chains(*task) for task in tasks]
 
 

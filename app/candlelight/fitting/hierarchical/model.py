@@ -10,10 +10,15 @@ from typing import Self
 
 import numpy as np
 
-from candlelight.core.columns import Floats, Ints
+from candlelight.core.columns import Bools, Floats, Ints
 from candlelight.fitting.likelihood import Likelihood
 from candlelight.fitting.people import PersonLikelihood
 from candlelight.fitting.protocols import Observations
+from candlelight.fitting.scales import logistic
+
+# A spread is this share of its usual value times the softplus of its coordinate. Its logarithm would have a
+# long tail towards 0, which chains are slow to enter and to leave.
+SPREAD_UNIT = 0.3
 
 
 class Level:
@@ -52,7 +57,7 @@ class Hierarchy:
     """One level, or two with people in common, whose parameters are then correlated under uniform priors.
 
     A person's point holds the `personal` coordinates of every level, then all effects. A population holds the
-    mean of each of those `count` coordinates, then the log spreads, then the correlations' inverse tanh.
+    mean of each of those `count` coordinates, then those of the spreads, then the correlations' inverse tanh.
     """
 
     def __init__(self, levels: Sequence[Level]) -> None:
@@ -64,6 +69,7 @@ class Hierarchy:
             for level, own, effects in zip(levels, blocks, blocks[len(levels) :], strict=False)
         ]
         self.people, self.personal, self.count = len(everyone), sum(sizes[: len(levels)]), sum(sizes)
+        self._spreads = slice(self.count, self.count + self.personal)
         first, last = levels[0].names, levels[-1].names
         self.correlated = tuple(sorted({*first} & {*last})) if levels[1:] else ()
         self.pairs = (
@@ -91,34 +97,62 @@ class Hierarchy:
         """As many as stay in the processor's cache."""
         return min(part.several.copies for place in self.places for part in place.level.parts)
 
+    def pack(self, means: Floats, spreads: Floats) -> Floats:
+        """The population with no correlations."""
+        sizes = spreads / (SPREAD_UNIT * self.usual_spreads)
+        return np.concatenate([means, sizes + np.log(-np.expm1(-sizes)), np.zeros(len(self.correlated))])
+
     def unpack(self, population: Floats) -> tuple[Floats, Floats, Floats]:
         """The means, the spreads and the correlations."""
-        end = self.count + self.personal
-        spreads = np.exp(population[..., self.count : end])
-        return population[..., : self.count], spreads, np.tanh(population[..., end:])
+        spreads = SPREAD_UNIT * self.usual_spreads * np.logaddexp(0, population[..., self._spreads])
+        return population[..., : self.count], spreads, np.tanh(population[..., self._spreads.stop :])
+
+    def is_usable(self, population: Floats) -> Bools:
+        """False for NaN, and so far in the priors' tails that the covariance could not be inverted."""
+        _, spreads, correlations = self.unpack(population)
+        inside = np.hstack(
+            [np.abs(np.log10(spreads / self.usual_spreads)) < 4, np.abs(correlations) < 1 - 1e-7]
+        )
+        return np.asarray(inside.all(axis=1))
+
+    def _rates(self, population: Floats) -> Floats:
+        """The derivatives of the log spreads by their coordinates."""
+        own = population[:, self._spreads]
+        rates: Floats = logistic(own) / np.logaddexp(0, own)
+        return rates
 
     def covariance(self, population: Floats) -> tuple[Floats, Floats]:
-        """That of the personal coordinates, and its derivatives by the log spreads and the correlations."""
+        """That between people, and its derivatives by the spreads' and correlations' coordinates."""
         _, spreads, correlations = self.unpack(population)
         (first, second), each = self.pairs, np.arange(self.personal)
         products = spreads[:, first] * spreads[:, second]
         covariance = spreads[..., None] ** 2 * np.eye(self.personal)
         covariance[:, first, second] = covariance[:, second, first] = correlations * products
         half = np.zeros((len(population), self.personal + len(first), self.personal, self.personal))
-        half[:, each, each] = covariance
+        half[:, each, each] = covariance * self._rates(population)[..., None]
         half[:, self.personal + np.arange(len(first)), first, second] = (1 - correlations**2) * products
         return covariance, half + half.mT
 
-    def log_prior(self, population: Floats) -> tuple[Floats, Floats, Floats]:
-        """Of the population, with its gradient and minus the diagonal of its Hessian."""
+    def log_prior(self, population: Floats) -> tuple[Floats, Floats]:
+        """Of the population's coordinates, with its gradient."""
         means, spreads, correlations = self.unpack(population)
-        off_centre, relative = (means - self.centres) / self.widths, (spreads / self.usual_spreads) ** 2
-        rest = 1 - correlations**2
-        return (
-            np.hstack([-(off_centre**2) / 2, np.log(relative) - relative / 2, np.log(rest)]).sum(axis=1),
-            np.hstack([-off_centre / self.widths, 2 - relative, -2 * correlations]),
-            np.hstack([np.ones_like(means) / self.widths**2, 2 * relative, 2 * rest]),
+        off_centre, relative = (means - self.centres) / self.widths, spreads / self.usual_spreads
+        growth = logistic(population[:, self._spreads])  # of a spread with its coordinate
+        heights = [
+            -(off_centre**2) / 2,
+            np.log(relative * growth) - relative**2 / 2,
+            np.log1p(-(correlations**2)),
+        ]
+        by_spreads = (1 - relative**2) * self._rates(population) + 1 - growth
+        return np.hstack(heights).sum(axis=1), np.hstack(
+            [-off_centre / self.widths, by_spreads, -2 * correlations]
         )
+
+    @property
+    def prior_information(self) -> Floats:
+        """About the mean curvature of `log_prior` along each coordinate."""
+        rest = np.repeat([3 * SPREAD_UNIT**2, 4 / 3], [self.personal, len(self.correlated)])
+        return np.append(self.widths**-2, rest)
 
     def _parts(self) -> Iterator[tuple[PersonLikelihood, Ints, Ints]]:
         for place in self.places:

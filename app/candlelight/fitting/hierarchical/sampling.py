@@ -19,11 +19,10 @@ from candlelight.fitting.population.distribution import Normal
 from candlelight.fitting.population.integration import Proposals
 
 RETUNE_AT = 0.03, 0.1, 0.3, 0.7  # shares of the warm-up
-FURTHEST = 12.0  # of a log spread or a correlation's coordinate: beyond it, matrices are singular
 
 
 @dataclass(frozen=True)
-class Start:
+class ChainStart:
     population: Floats
     quadratics: Quadratics
 
@@ -39,12 +38,11 @@ class Start:
             points[place.people[:, None], random] = people.centres
         information = hierarchy.information(points)
         slopes = hierarchy.log_likelihood(points[None])[1][0]
-        population = np.concatenate([means, np.log(spreads), np.zeros(len(hierarchy.correlated))])
-        return cls(population, Quadratics.through(points, slopes, information))
+        return cls(hierarchy.pack(means, spreads), Quadratics.through(points, slopes, information))
 
 
 @dataclass(frozen=True)
-class Draws:
+class Chains:
     """Arrays of (chains, draws, ...)."""
 
     populations: Floats
@@ -59,7 +57,9 @@ class Draws:
 class Sampler:
     """Chains that move in step, so that one call of the model serves them all. They share their tuning."""
 
-    def __init__(self, hierarchy: Hierarchy, start: Start, chains: int, random: np.random.Generator) -> None:
+    def __init__(
+        self, hierarchy: Hierarchy, start: ChainStart, chains: int, random: np.random.Generator
+    ) -> None:
         self.hierarchy, self.quadratics = hierarchy, start.quadratics
         self.each, self.whole = Hamiltonian(hierarchy.people, random), Hamiltonian(1, random)
         self.population = np.tile(start.population, (chains, 1))
@@ -79,8 +79,8 @@ class Sampler:
         return found
 
     def _root(self, outer_products: Floats) -> Floats:
-        """Of the inverse mass matrix. The constant bounds the steps where neither prior nor data do."""
-        curvature = outer_products + np.diag(self.hierarchy.log_prior(self.population)[2].mean(axis=0) + 0.5)
+        """Of the inverse mass matrix."""
+        curvature = outer_products + np.diag(self.hierarchy.prior_information)
         return np.asarray(np.linalg.inv(np.linalg.cholesky(curvature)))
 
     def _keep(self, accepted: Bools, tried: Density, given: Conditional) -> None:
@@ -101,17 +101,17 @@ class Sampler:
         self._keep(accepted, tried, at.given)
 
     def move_population(self) -> None:
-        tried, population, count = self.at, self.population, self.hierarchy.count
+        tried, population = self.at, self.population
 
         def total() -> tuple[Floats, Floats]:
-            height, gradient, _ = self.hierarchy.log_prior(population)
+            height, gradient = self.hierarchy.log_prior(population)
             gradient = (gradient + tried.by_population.sum(axis=1)) @ self.root.T
             return (height + tried.heights.sum(axis=1))[:, None], gradient[:, None]
 
         def density(move: Floats) -> tuple[Floats, Floats]:
             nonlocal tried, population
             population = self.population + move[:, 0] @ self.root
-            wild = ~(np.abs(population[:, count:]) < FURTHEST).all(axis=1)
+            wild = ~self.hierarchy.is_usable(population)
             population[wild] = self.population[wild]
             tried = Density(self._given(population), self.at.scores)
             height, gradient = total()
@@ -148,13 +148,13 @@ class Sampler:
 
 @np.errstate(all="ignore")  # a wild step gives NaN, and is rejected
 def run_chains(
-    hierarchy: Hierarchy, start: Start, draws: int, warm_up: int, random: np.random.Generator
-) -> Draws:
+    hierarchy: Hierarchy, start: ChainStart, draws: int, warm_up: int, random: np.random.Generator
+) -> Chains:
     """`hierarchy.chains_at_once` chains."""
     chains = hierarchy.chains_at_once
     sampler = Sampler(hierarchy, start, chains, random)
     sampler.warm_up(warm_up)
-    found = Draws(
+    found = Chains(
         np.empty((chains, draws, len(start.population))),
         np.empty((chains, draws, hierarchy.people, hierarchy.personal)),
         np.empty((chains, draws), bool),

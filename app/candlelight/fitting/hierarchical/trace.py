@@ -9,7 +9,7 @@ import numpy as np
 
 from candlelight.core.errors import InvalidInput
 from candlelight.fitting.hierarchical.model import Hierarchy, Place
-from candlelight.fitting.hierarchical.sampling import Draws
+from candlelight.fitting.hierarchical.sampling import Chains
 from candlelight.fitting.people import personal_values
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def import_arviz() -> ModuleType:
     return found
 
 
-def as_tree(modes: Sequence[str], sampled: Mapping[Hierarchy, Draws]) -> "xr.DataTree":
+def as_tree(modes: Sequence[str], sampled: Mapping[Hierarchy, Chains]) -> "xr.DataTree":
     """`modes` names the levels of all the hierarchies, in order."""
     import xarray as xr
 
@@ -58,7 +58,7 @@ def as_tree(modes: Sequence[str], sampled: Mapping[Hierarchy, Draws]) -> "xr.Dat
     return xr.DataTree.from_dict({"posterior": posterior, "sample_stats": stats})
 
 
-def _level(mode: str, hierarchy: Hierarchy, place: Place, draws: Draws) -> Iterator[tuple[str, Any]]:
+def _level(mode: str, hierarchy: Hierarchy, place: Place, draws: Chains) -> Iterator[tuple[str, Any]]:
     """One mode's variables, and the labels of their dimensions."""
     level, space, size = place.level, place.level.space, len(place.personal)
     parameter, participant, coefficient = (
