@@ -4,6 +4,10 @@
 class CandlelightError(Exception):
     """A failure with a cause that the user can act on."""
 
+    def _render_traceback_(self) -> list[str]:
+        """A notebook shows this in place of the traceback, since the message says all that is of use."""
+        return [f"{type(self).__name__}: {self}"]
+
 
 class InvalidInput(CandlelightError, ValueError):
     """A file, value or action that cannot be accepted. The message names the place and the cause."""

@@ -14,10 +14,17 @@ LONGEST, MOST_PRODUCTS, MOST_COEFFICIENTS = 300, 5, 60
 # These name things, even where they are written in digits.
 ALWAYS_CATEGORIES = ("participant", "study", "arm", "block", "problem", "session", "cell", "version")
 _CALL = re.compile(r"(C|log|center|scale)\((?:(\w+)|`([^`]+)`)\)")
+_ZERO_AT = {"center": "at its mean", "scale": "at its mean", "log": "1"}
+_IN_WORDS = {"scale": "one standard deviation of ", "log": "the log of "}
 _ADVICE = (
     "Write columns joined by + or *, such as age + arm. A column may stand in C(), log(), center() or "
     "scale(), and between backticks if its name has spaces."
 )
+
+
+def term_in_words(term: str) -> str:
+    """A coefficient's term, to follow "the effect of": `scale(age)` is one standard deviation of age."""
+    return _CALL.sub(lambda call: _IN_WORDS.get(call[1], "") + (call[2] or call[3]), term)
 
 
 @dataclass(frozen=True)
@@ -120,6 +127,20 @@ class Covariates:
                     "before it in these rows. Leave one of them out."
                 )
         return cls(formula, names[1:], means, sds, levels, coded.model_spec), standard
+
+    def base(self) -> list[str]:
+        """Where every term is 0, as in: arm is “a”, age is at its mean."""
+        said, text = [], self.formula.text
+        for name, as_numbers in self.formula.columns.items():
+            functions = {call[1] for call in _CALL.finditer(text) if name in call.groups()[1:]}
+            if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", _CALL.sub("", text)):
+                functions.add("")
+            places = {_ZERO_AT.get(function, "0") for function in functions}
+            if not as_numbers:
+                said.append(f"{name} is “{self.levels[name][0]}”")
+            else:
+                said.append(f"{name} is {places.pop()}" if len(places) == 1 else f"each term of {name} is 0")
+        return said
 
     def matrix(self, table: NamedColumns) -> Floats:
         """For rows other than those fitted."""

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -11,6 +12,7 @@ import pytest
 import candlelight
 from candlelight import Parameter
 from candlelight.analysis import twostage
+from candlelight.core.errors import InvalidInput
 from support.own_models import mean_risk
 from support.simulated_choices import as_frame, simulate
 
@@ -79,7 +81,21 @@ def test_the_hierarchical_model_finds_an_effect():
     data, text = analysed("hierarchical", both, prior="ignorance", vary={"risk": "center(age)"}, **short)
     effect = data["groups"]["experience"]["effects"]["risk:center(age)"]
     assert 0 < effect["low"] < 0.01 < effect["high"]
-    assert "ρ: dislike of risk" in text and "effect of center(age) on dislike of risk" in text
+    assert "ρ: dislike of risk" in text and "effect of age on dislike of risk" in text
+
+
+def test_a_newcomers_slips_are_understood_or_explained():
+    for compare in (candlelight.rank_models, partial(candlelight.analyse, "comparison")):
+        with pytest.raises(InvalidInput, match="risk is a parameter of the rival 'mean-risk'") as raised:
+            compare(FRAME, models=MODEL, vary={"risk": "trial"})
+    assert raised.value._render_traceback_() == [f"InvalidInput: {raised.value}"]
+
+    def value(outcomes, beliefs, k):
+        return (beliefs * outcomes).sum(axis=0) - (k if k > 0 else 0) * outcomes.std(axis=0)
+
+    branching = candlelight.Model("if", value=value, parameters={"k": candlelight.Parameter(0.1)})
+    with pytest.raises(ValueError, match="gets an array, not one number, for k"):
+        candlelight.fit(FRAME, model=branching, vary={"k": "trial"})
 
 
 SCRIPT = """

@@ -66,6 +66,21 @@ def test_an_effect_on_alpha_does_not_depend_on_the_unit():
     assert vars(one.parameters["alpha:age"]) == pytest.approx(vars(other.parameters["alpha:age"]), rel=1e-3)
 
 
+@pytest.mark.parametrize(
+    ("formula", "base", "term"),
+    [
+        ("age", "age is 0", "age"),
+        ("scale(age)", "age is at its mean", "one standard deviation of age"),
+        ("log(age)", "age is 1", "the log of age"),
+        ("age + log(age)", "each term of age is 0", "the log of age"),
+    ],
+)
+def test_the_table_says_whose_value_a_varied_parameter_gives(formula, base, term):
+    table = candlelight.fit(FRAME, vary={"alpha": formula}).table()
+    assert f"its value where {base}," in " ".join(table.notes)
+    assert table.rows[-1][1] == f"effect of {term} on utility curvature"
+
+
 def test_each_kind_of_constraint_is_tested_on_the_same_rows(tmp_path):
     frame = FRAME.with_columns(age=pl.when(pl.col("participant") != "p0").then("age"))
     frame.write_csv(path := tmp_path / "choices.csv")
@@ -80,7 +95,13 @@ def test_each_kind_of_constraint_is_tested_on_the_same_rows(tmp_path):
     assert tests["effects"]["pooled"]["likelihood_ratio"] == pytest.approx(
         2 * (both.log_likelihood - fixed.log_likelihood)
     )
-    summary = result.document.sections[-1].summary
+    section = result.document.sections[-1]
+    summary, table = " ".join([section.summary, *section.findings]), section.blocks[0]
+    assert {"α: utility curvature", "effect of age on sensitivity to probability, gains"} < {
+        r[0] for r in table.rows
+    }
+    with pytest.raises(InvalidInput, match="Only one of them leaves out those in which “age” is empty"):
+        candlelight.nested_test(candlelight.fit(frame), candlelight.fit(frame, vary=vary))
     assert "speak against fixing α at 1" in summary and "speak for letting γ⁺ depend on age + arm" in summary
     assert "results pool" not in summary and result.data["left_out"] == {"“age” is empty": TRIALS}
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from candlelight.analysis.bayes import Hierarchical, Posterior, charts
 from candlelight.analysis.common import conditions
+from candlelight.analysis.twostage.printing import for_a_report
 from candlelight.analysis.twostage.sections import cells
 from candlelight.core.choices import Choices, Mode
 from candlelight.core.conditions import Condition
@@ -55,7 +56,7 @@ def _population(found: Hierarchical) -> Section:
         ],
         rows=[
             [
-                cells.parameter_label(name, found.definition),
+                found.definition.heading(name),
                 *(
                     _interval(part.get(name))
                     for group in groups.values()
@@ -154,7 +155,7 @@ def _gap(found: Hierarchical) -> Section:
         columns=["Parameter", "Gap", Column(label="Probability that it is positive"), *within],
         rows=[
             [
-                *(cells.parameter_label(name, found.definition), _interval(gap), gap.above_zero),
+                *(found.definition.heading(name), _interval(gap), gap.above_zero),
                 *(_interval(found.correlation[name]) for _ in within),
             ]
             for name, gap in found.gap.items()
@@ -225,7 +226,9 @@ def _convergence(found: Hierarchical) -> Section:
         summary=f"{verdict}. The largest R-hat is {number(run.worst_r_hat)}, the least effective sample size "
         f"{number(run.least_ess, 'integer')}, and {count(run.divergences, 'transition')} diverged.",
         blocks=[
-            found.table().model_copy(update={"name": "diagnostics", "title": "R-hat and ESS", "folded": True})
+            for_a_report(found.table(), found.definition).model_copy(
+                update={"name": "diagnostics", "title": "R-hat and ESS", "folded": True}
+            )
         ],
         headline=[Fact(label="Chains", value="Converged" if run.converged else "In doubt")],
     )

@@ -9,6 +9,7 @@ import numpy as np
 
 from candlelight.core.columns import Floats
 from candlelight.core.errors import InvalidInput
+from candlelight.core.wording import listing
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,16 @@ class UserFunction:
     def __call__(self, arrays: tuple[Floats, ...], values: Any, shape: tuple[int, ...]) -> Floats:
         """`values` are in the order of `arguments`. The function gets copies, so it may change them."""
         given = dict(zip(self.arguments.values(), values, strict=True))
-        result = np.asarray(self.function(*(array.copy() for array in arrays), **given), dtype=float)
+        try:
+            result = np.asarray(self.function(*(array.copy() for array in arrays), **given), dtype=float)
+        except (TypeError, ValueError) as error:
+            if several := [name for name, value in given.items() if np.ndim(value)]:
+                error.add_note(
+                    f"In this analysis the {self.role} function gets an array, not one number, for "
+                    f"{listing(several)}. Use np.where in place of `if`, and NumPy's functions in place of "
+                    f"math's."
+                )
+            raise
         if result.shape != shape:
             raise InvalidInput(
                 f"The {self.role} function returned the shape {result.shape}, where {shape} was expected."

@@ -13,6 +13,7 @@ from candlelight.analysis.models.value_rule import ValueRule
 from candlelight.analysis.models.weighting import DELTA, GAMMA, GOLDSTEIN_EINHORN, AnalyticWeighting
 from candlelight.core.choices import Choices
 from candlelight.core.errors import InvalidInput
+from candlelight.fitting.formulas import term_in_words
 from candlelight.fitting.parameters import Parameter
 from candlelight.fitting.protocols import Predictor, Usage
 
@@ -120,7 +121,12 @@ class Model:
         """What a parameter, or a coefficient such as `gamma_gain:age`, means."""
         own, _, term = name.partition(":")
         label = self.parameters[own].label or own
-        return f"effect of {term} on {label}" if term else label
+        return f"effect of {term_in_words(term)} on {label}" if term else label
+
+    def heading(self, name: str) -> str:
+        """For a row of a report's table, as in: λ: loss aversion."""
+        symbol, label = self.symbol(name), self.label(name)
+        return label if ":" in name or symbol == label else f"{symbol}: {label}"
 
     def symbol(self, name: str) -> str:
         own, colon, term = name.partition(":")

@@ -7,8 +7,8 @@ from pydantic import BeforeValidator, Field
 from candlelight.analysis.common.job import Job
 from candlelight.analysis.common.kind import Kind
 from candlelight.analysis.common.settings import Folds, NameOrModel, OneFit, Seed, list_models
-from candlelight.analysis.models import find_model
-from candlelight.analysis.twostage.comparison import HeldOutUnit
+from candlelight.analysis.models import Model
+from candlelight.analysis.twostage.comparison import HeldOutUnit, find_rivals
 from candlelight.core.choices import Mode
 from candlelight.documents.document import Section
 from candlelight.documents.result import Result
@@ -33,7 +33,9 @@ class ContrastSettings(OneFit):
 
 
 def _as_list(given: Any) -> Any:
-    """A command gives names with commas between them."""
+    """A command gives names with commas between them, and Python may give a single model."""
+    if isinstance(given, Model):
+        return [given]
     return [name.strip() for name in given.split(",")] if isinstance(given, str) else given
 
 
@@ -50,9 +52,8 @@ class Comparing(OneFit):
     seed: Seed = 0
 
     def check(self) -> None:
+        find_rivals(self.models or [], self.model, [*self.fix, *self.tie, *self.vary])
         super().check()
-        for rival in self.models or ():
-            find_model(rival)
 
 
 def _result(name: str, settings: OneFit, job: Job, data: dict[str, Any], sections: list[Section]) -> Result:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import compress
+from itertools import compress, product
 from typing import TYPE_CHECKING, Literal, Unpack
 
 import numpy as np
@@ -167,12 +167,13 @@ def entrants(
     choices: ChoiceTable, others: Sequence[str | Model] | None, settings: FitSettings
 ) -> tuple[dict[str, Prepared], dict[str, str]]:
     """By title, the models to compare on the same rows; and those that cannot take part, with the reason."""
+    constrained = [*(settings.get("fix") or ()), *(settings.get("tie") or ()), *(settings.get("vary") or ())]
+    rivals = find_rivals([] if others is None else others, settings.get("model"), constrained)
     chosen = prepare(choices, **settings)
     rows, left_out, own = chosen.choices, dict(chosen.left_out), chosen.specification.model
     asked_for = others is not None
     if others is None:
-        others = FEEDBACK_RIVALS if chosen.mode == "feedback" else list(known_models())
-    rivals = list(map(find_model, others))
+        rivals = list(map(find_model, FEEDBACK_RIVALS if chosen.mode == "feedback" else known_models()))
     if isinstance(rows, Valuations):
         rivals = [for_valuations(model) for model in rivals if model.has_power_utility or asked_for]
     contestants = dict.fromkeys([own, *rivals])
@@ -198,6 +199,20 @@ def entrants(
             variant: FitSettings = {**settings, **shared, "model": model, "prior": prior}
             found[title] = replace(prepare(rows, **variant), left_out=left_out)
     return found, skipped
+
+
+def find_rivals(
+    given: str | Model | Sequence[str | Model], model: str | Model | None, constrained: Sequence[str]
+) -> list[Model]:
+    """The `given` rivals of `model`, to which the parameters that are fixed, tied or varied must belong."""
+    rivals = list(map(find_model, [given] if isinstance(given, str | Model) else given))
+    for rival, name in product(rivals, constrained):
+        if name in rival.parameters and name not in find_model(model).parameters:
+            raise InvalidInput(
+                f"{name} is a parameter of the rival {rival.name!r}, and only those of `model` can be fixed, "
+                "tied or varied. Give it as `model`, and the others as `models`."
+            )
+    return rivals
 
 
 def constraints_for(model: Model, asked: Constraints) -> FitSettings:

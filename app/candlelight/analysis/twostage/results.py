@@ -1,5 +1,6 @@
 """The result of one fit."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
@@ -86,7 +87,8 @@ class Fit(Record, Printable):
             raise InvalidInput("A fit to valuations simulates no choices. `predict` gives its equivalents.")
         return simulate_choices(problems, self.estimates, mode=self.mode, seed=seed)
 
-    def table(self) -> "Table":
+    def table(self, called: Callable[[str], str] = str) -> "Table":
+        """`called` gives the word for a parameter in the notes."""
         from candlelight.analysis.twostage.printing import constraint_notes, estimates_table, left_out_notes
 
         notes = [
@@ -94,7 +96,7 @@ class Fit(Record, Printable):
             f"Log-likelihood {number(self.log_likelihood)}, BIC {number(self.bic)}.",
             f"Errors {'are clustered by participant' if self.clustered else 'come from the Hessian'}. "
             "Low and High bound a 95% interval.",
-            *constraint_notes(self.optimum.space, self.fix, self.tie),
+            *constraint_notes(self.optimum.space, self.fix, self.tie, called),
             *left_out_notes(self.left_out),
             *(flag.message for flag in self.flags),
         ]

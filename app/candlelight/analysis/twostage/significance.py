@@ -12,7 +12,7 @@ from candlelight.analysis.twostage.rows import ChoiceTable
 from candlelight.analysis.twostage.specification import FitSettings
 from candlelight.core.errors import InvalidInput, NotEnoughData
 from candlelight.core.records import Record
-from candlelight.core.wording import count, number
+from candlelight.core.wording import count, listing, number
 from candlelight.documents.printable import Printable
 from candlelight.fitting.nesting import RatioTest, ratio_test
 from candlelight.fitting.results import Z95
@@ -172,7 +172,13 @@ def gap_test(description: Fit, experience: Fit) -> GapTest:
 
 def _require_same_choices(what: str, first: Fit, second: Fit) -> None:
     if (first.n, first.mode, first.participant_names) != (second.n, second.mode, second.participant_names):
-        raise InvalidInput(f"{what} needs two fits to the same choices ({first.n} and {second.n} here).")
+        only_one = first.left_out.keys() ^ second.left_out.keys()
+        advice = (
+            f" Only one of them leaves out those in which {listing(sorted(only_one))}. Remove these rows "
+            f"from the table first, or let the analysis `fit` test what is fixed, tied or varied."
+        )
+        sizes = f"{first.n:,} and {second.n:,} here"
+        raise InvalidInput(f"{what} needs two fits to the same choices ({sizes}).{advice * bool(only_one)}")
 
 
 def bayes_factor(first: Fit, second: Fit) -> BayesFactor:

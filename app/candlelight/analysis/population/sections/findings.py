@@ -148,7 +148,9 @@ def estimates(fit: PopulationFit, condition: str) -> list[str]:
     scale = "; the further below 1, the more weight rare outcomes get" * model.label(first[0]).startswith(
         WEIGHTING
     )
-    base = ", at the base level of each covariate" * any(name in fit.vary for name in first)
+    varied = fit.solution.space.varied
+    levels = dict.fromkeys(level for name in first if name in varied for level in varied[name].base())
+    base = f", where {listing(levels)}" if levels else ""
     said = [
         f"Among {count(fit.participants, 'participant')} who "
         f"{'chose' if model.answer == 'choice' else 'valued options'} {place(condition)}, the typical "

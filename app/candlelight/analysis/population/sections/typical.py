@@ -77,7 +77,11 @@ def _table(fits: Mapping[str, PopulationFit]) -> Table:
         "parameter on the log scale: at 0.4, two thirds of people lie within a factor of 1.5 of the median. "
         "A parameter with no spread is the same for everyone.",
         *["Here σ is for amounts in the table's own unit."] * ("sigma" in model.parameters),
-        *(note for fit in fits.values() for note in constraint_notes(fit.solution.space, fit.fix, fit.tie)),
+        *(
+            note
+            for fit in fits.values()
+            for note in constraint_notes(fit.solution.space, fit.fix, fit.tie, model.symbol)
+        ),
         *(flag.message for fit in fits.values() for flag in fit.flags),
     ]
     return Table(

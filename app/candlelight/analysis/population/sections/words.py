@@ -13,6 +13,7 @@ from candlelight.analysis.population.implied import ImpliedContrast
 from candlelight.analysis.population.results import PopulationFit
 from candlelight.core.conditions import CONDITION_COLUMNS
 from candlelight.core.wording import MINUS, count, listing, number, p_value
+from candlelight.fitting.formulas import term_in_words
 from candlelight.fitting.population.contrasts import Effect, Pair, differing
 
 CHAPTER = "How people valued the options"
@@ -113,7 +114,7 @@ def meaning(model: Model, name: str) -> Meaning:
     if not term:
         return found
     return Meaning(
-        f"effect of {term.replace('_', ' ')} on {found.phrase}",
+        f"effect of {term_in_words(term).replace('_', ' ')} on {found.phrase}",
         "It is added on the parameter's working scale, which for a positive one is the log. 0 is no effect.",
     )
 

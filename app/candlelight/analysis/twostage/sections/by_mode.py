@@ -9,6 +9,7 @@ from candlelight.analysis.common import conditions
 from candlelight.analysis.common.job import Job
 from candlelight.analysis.models import find_model
 from candlelight.analysis.twostage import charts
+from candlelight.analysis.twostage.printing import for_a_report
 from candlelight.analysis.twostage.rows import learning_mode
 from candlelight.analysis.twostage.sections import cells
 from candlelight.core.choices import Mode
@@ -127,7 +128,7 @@ def bootstrap(job: Job, *, replicates: int, seed: int, **settings: Any) -> Part:
     fit = twostage.fit(choices, **settings)
     rows: list[list[Cell]] = [
         [
-            cells.parameter_label(name, found.model),
+            found.model.heading(name),
             cells.interval_cell(own),
             cells.figure(own.se),
             cells.figure(fit.parameters[name].se),
@@ -198,7 +199,7 @@ def individuals(job: Job, **settings: Any) -> Part:
         columns=["Parameter", "Estimates", "Identified", "Lower quartile", "Median", "Upper quartile"],
         rows=[
             [
-                cells.parameter_label(each, found.model),
+                found.model.heading(each),
                 estimated[each],
                 s.identified,
                 *map(cells.figure, (s.lower_quartile, s.median, s.upper_quartile)),
@@ -220,7 +221,11 @@ def individuals(job: Job, **settings: Any) -> Part:
         title=f"Individuals under {found.mode}",
         summary=summary,
         blocks=[
-            *(figure, spreads, found.table().model_copy(update={"name": name, "folded": True})),
+            *(
+                figure,
+                spreads,
+                for_a_report(found.table(), found.model).model_copy(update={"name": name, "folded": True}),
+            ),
             Text(text=advice, tone="note"),
         ],
         left_out=cells.left_out(found.left_out, f"the fits to {found.mode}"),

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 
-from candlelight.analysis.models import Model
-from candlelight.analysis.models.aydogan import MODEL
 from candlelight.analysis.twostage import BayesFactor, Estimate, Fit
 from candlelight.core.wording import count, listing, number
 from candlelight.documents.document import Number, Section
@@ -29,11 +27,6 @@ RULES = {
     "the least likely one drawn from the other option",
     "comprehensive-published": "all those drawn from either option, provided that one option showed several",
 }
-
-
-def parameter_label(name: str, model: Model = MODEL) -> str:
-    symbol, label = model.symbol(name), model.label(name)
-    return label if ":" in name or symbol == label else f"{symbol}: {label}"
 
 
 def fitted(mode: str, prior: str | None) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from candlelight.analysis.models.aydogan import MODEL
 from candlelight.analysis.twostage import SYMBOLS, Fit, WeightingCurve, charts, weighting_curves
 from candlelight.analysis.twostage.sections import cells
 from candlelight.analysis.twostage.sections.cells import CHAPTER, STARS
@@ -32,7 +33,7 @@ def column(fits: Fits, fit: Fit, names: Sequence[str]) -> dict[str, Cell]:
     if fit.prior and fits.c_test:
         p["c"] = fits.c_test.p
     rows: dict[str, Cell] = {
-        cells.parameter_label(name): cells.estimate_cell(fit.parameters.get(name), stars(p.get(name)))
+        MODEL.heading(name): cells.estimate_cell(fit.parameters.get(name), stars(p.get(name)))
         for name in names
     }
     against = fit.prior not in (None, "diffuse") and fits.against_diffuse(fit)

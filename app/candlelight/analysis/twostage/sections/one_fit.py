@@ -5,6 +5,7 @@ from typing import Any
 from candlelight.analysis.common.conditions import Found, as_pooled, pooled_in, selected
 from candlelight.analysis.common.job import Job
 from candlelight.analysis.twostage.constrained import fit_and_test
+from candlelight.analysis.twostage.printing import for_a_report
 from candlelight.analysis.twostage.sections import cells
 from candlelight.core.wording import count, number
 from candlelight.documents.document import Section
@@ -26,10 +27,13 @@ def present(job: Job, **settings: Any) -> Found:
     section = Section(
         name="fit",
         title=model.title,
-        summary=" ".join(filter(None, [model.summary, likelihood, *found.sentences()])),
-        blocks=[fit.table(), *tests],
+        summary=" ".join(filter(None, [model.summary, likelihood])),
+        findings=found.sentences(),
+        blocks=[for_a_report(fit.table(model.symbol), model), *tests],
         left_out=cells.left_out(fit.left_out, "the fit"),
         methods=METHODS if tests else "",
     )
     pools = pooled_in(selected(job.need_choices(), fit.study, fit.arm, fit.mode), fit.vary)
+    if pools and section.findings:
+        section.findings.append(f"These results pool {pools}.")
     return found.to_dict(), [as_pooled(section, pools)]

@@ -9,6 +9,7 @@ from candlelight.analysis import twostage
 from candlelight.analysis.common import conditions
 from candlelight.analysis.common.job import Job
 from candlelight.analysis.twostage import OUTCOME_RULES, CTest, Fit, Profile, bayes_factor, charts
+from candlelight.analysis.twostage.printing import for_a_report
 from candlelight.analysis.twostage.rows import learning_mode
 from candlelight.analysis.twostage.sections import cells, estimates
 from candlelight.analysis.twostage.sections.cells import CHAPTER, PRIOR_NAMES
@@ -110,7 +111,9 @@ def profile_section(profile: Profile, test: CTest | None) -> Section:
         caption=caption,
         spec=charts.profile(profile),
     )
-    points = profile.table().model_copy(update={"folded": True, "title": "Points of the profile"})
+    points = for_a_report(profile.table(), profile.model).model_copy(
+        update={"folded": True, "title": "Points of the profile"}
+    )
     return Section(
         name="profile",
         chapter=profile.model.title,
