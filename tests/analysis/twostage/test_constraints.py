@@ -96,7 +96,7 @@ def test_each_kind_of_constraint_is_tested_on_the_same_rows(tmp_path):
         2 * (both.log_likelihood - fixed.log_likelihood)
     )
     section = result.document.sections[-1]
-    summary, table = " ".join([section.summary, *section.findings]), section.blocks[0]
+    summary, table = section.summary, section.blocks[0]
     assert {"α: utility curvature", "effect of age on sensitivity to probability, gains"} < {
         r[0] for r in table.rows
     }

@@ -27,13 +27,10 @@ def present(job: Job, **settings: Any) -> Found:
     section = Section(
         name="fit",
         title=model.title,
-        summary=" ".join(filter(None, [model.summary, likelihood])),
-        findings=found.sentences(),
+        summary=" ".join(filter(None, [model.summary, likelihood, *found.sentences()])),
         blocks=[for_a_report(fit.table(model.symbol), model), *tests],
         left_out=cells.left_out(fit.left_out, "the fit"),
         methods=METHODS if tests else "",
     )
     pools = pooled_in(selected(job.need_choices(), fit.study, fit.arm, fit.mode), fit.vary)
-    if pools and section.findings:
-        section.findings.append(f"These results pool {pools}.")
     return found.to_dict(), [as_pooled(section, pools)]
