@@ -123,6 +123,7 @@ def test_too_few_people_get_one_notice(clear_gap):
     result = report(clear_gap.filter(pl.col("participant").str.contains("p[01]$")))
     assert not any(section.missing for section in result.document.sections)
     assert 'class="doc-warning"' not in result.html()
+    assert "comparison" not in result.data and "too few" in result.data["lacking"]["comparison"]
     assert "Hessian" not in repr(result) and repr(result).count("verdict on") == 1
 
 

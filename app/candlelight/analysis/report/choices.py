@@ -67,12 +67,13 @@ def present(job: Job, settings: FitSettings, *, folds: int, seed: int, replicate
             said = _no_verdict(choices, evidence, sizes, few_people, description)
             rates = [] if all(people < by_problem.FEWEST_PEOPLE for people, _ in sizes.values()) else rates
 
-    numbers, paper = _paper(job, settings, folds, seed, replicates)
+    brief = few_people and replicates is None  # the rest would only repeat that there are too few
+    numbers, paper = _paper(job, settings, folds, seed, replicates, brief=brief)
     judged = [
         own.model_copy(update={"chapter": descriptives.CHAPTER}) for own in paper if own.name == "judged"
     ]
     paper = [own for own in paper if own.name != "judged" and not own.missing]
-    if few_people and replicates is None:  # the rest would only repeat that there are too few
+    if brief:
         paper = [own for own in paper if own.name.startswith(("estimates", "weighting"))]
     ranked = {name: own for name, own in evidence.rankings.items() if own.models}
     first, *rest = [
@@ -160,8 +161,10 @@ def _no_verdict(
     ]
 
 
-def _paper(job: Job, settings: FitSettings, folds: int, seed: int, replicates: int | None) -> Found:
-    """Everything that rests on pooled fits."""
+def _paper(
+    job: Job, settings: FitSettings, folds: int, seed: int, replicates: int | None, *, brief: bool
+) -> Found:
+    """Everything that rests on pooled fits. A `brief` chapter compares no models."""
     choices = job.need_choices()
     stage_one: dict[str, Any] = {"outcomes": settings.get("outcomes"), "recency": settings.get("recency")}
     if len(choices) < POOL_FROM and replicates is None:
@@ -175,7 +178,11 @@ def _paper(job: Job, settings: FitSettings, folds: int, seed: int, replicates: i
     if replicates is not None:
         parts["bootstrap"] = partial(deeper, by_mode.bootstrap, replicates=replicates, seed=seed)
         parts["individuals"] = partial(deeper, by_mode.individuals)
-    data, sections = {}, []
+    data: dict[str, Any] = {}
+    sections = []
+    if brief:
+        del parts["comparison"]
+        data["lacking"] = {"comparison": "There are too few participants to compare models."}
     for key, part in parts.items():
         try:
             data[key], found = part()
