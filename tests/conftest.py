@@ -42,17 +42,23 @@ MARKED_FIXTURES = {
 }
 
 
+def _only_in_full(item):
+    """`full("postgresql")` marks only those cases of a test that have this in their id."""
+    marker = item.get_closest_marker("full")
+    return marker is not None and all(word in item.name.partition("[")[2] for word in marker.args)
+
+
 @pytest.hookimpl(tryfirst=True)  # before `-m` selects
 def pytest_collection_modifyitems(config, items):
     if not config.getoption("--full"):
-        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("full")])
-        items[:] = [item for item in items if not item.get_closest_marker("full")]
+        config.hook.pytest_deselected(items=list(filter(_only_in_full, items)))
+        items[:] = [item for item in items if not _only_in_full(item)]
     for item in items:
         for marker, fixtures in MARKED_FIXTURES.items():
             if fixtures.intersection(item.fixturenames):
                 item.add_marker(marker)
         if config.getoption("--full"):
-            item.add_marker(pytest.mark.timeout(3600))
+            item.add_marker(pytest.mark.timeout(3 * 3600))  # the calibration alone takes an hour
 
 
 @pytest.fixture(scope="session")

@@ -56,6 +56,7 @@ def parsed(seen):
 
 
 @pytest.mark.parametrize("frozen", FORMATS, ids=lambda path: path.stem)
+@pytest.mark.full("postgresql-format-0009")
 def test_a_released_format_opens_whole(frozen, database_url, tmp_path):
     """On SQLite the file itself is migrated. PostgreSQL gets it as a backup."""
     known = json.loads(frozen.with_suffix(".json").read_text(encoding="utf-8"))
@@ -145,6 +146,7 @@ def test_every_table_survives_a_restore_and_another_backup(db, tmp_path):
     assert bots.fill(db, "everything", 2).counts["finished"] == 2  # new ids follow the restored ones
 
 
+@pytest.mark.full("postgresql")
 def test_a_backup_of_a_busy_server_is_one_moment(db, database_url, tmp_path):
     with Server(database_url, tmp_path) as server, ThreadPoolExecutor(1) as thread:
         link = server.open_study(study(trials=20))

@@ -270,8 +270,12 @@ def test_people_who_hardly_ever_err_get_more_points_and_the_fit_settles(real_dat
 
 
 @pytest.mark.slow
-def test_the_calibration_holds_at_a_reduced_count(request, scale):
-    command = [sys.executable, "benchmarks/calibration", "--share", str(scale(quick=0.003, full=1))]
+def test_the_calibration_holds(request, scale):
+    # Even one study of each kind with feedback or valuations takes as long as all the rest.
+    few = ["--share", "0.003", "--only", "parameters", "choice_rates", "jeffrey_verdicts", "order_effects"]
+    if not (options := scale(quick=few, full=[])):
+        request.getfixturevalue("all_cores")
+    command = [sys.executable, "benchmarks/calibration", *options]
     done = subprocess.run(command, cwd=request.config.rootpath, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "With no gap" in done.stdout

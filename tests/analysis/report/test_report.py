@@ -49,6 +49,7 @@ def test_the_opening_of_the_real_report_follows_the_rule_and_not_the_papers_star
     assert prior.startswith("The conclusion depends on the prior")
 
 
+@pytest.mark.full
 def test_no_tile_on_erev_claims_a_gap_that_rests_on_an_assumption(real_data):
     result = candlelight.report(real_data / "erev2010.csv", folds=0)
     tiles = {fact.label: fact.value for fact in result.document.headline()}

@@ -39,6 +39,7 @@ def cases(app, scale):
     return sorted(made, key=lambda case: (any(map(case.operation.label.count, LAST)), -len(case.path)))
 
 
+@pytest.mark.full("sqlite")
 def test_no_request_gets_a_server_error(db, database_url, tmp_path, cases):
     statuses, failed = Counter(), {}
     with Server(database_url, tmp_path) as server, requests.Session() as session:

@@ -21,6 +21,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("all_cores")]
 LONG = {"replicates": 100_000}
 
 
+@pytest.mark.full("sqlite")
 def test_a_killed_workers_analysis_is_finished_by_the_next(db, uploaded, table):
     actor, upload = uploaded(db)
     asked = analyses.request(db, actor, "bootstrap", {"replicates": 60, "seed": 5}, upload=upload)

@@ -46,7 +46,7 @@ def under_load(scale):
 
     @contextmanager
     def running(db, url, connect=None):
-        load = Load(db, url, connect, wave=scale(quick=8, full=20))
+        load = Load(db, url, connect, wave=scale(quick=5, full=20))
         with ThreadPoolExecutor(1) as thread:
             waves = thread.submit(load.run)
             try:

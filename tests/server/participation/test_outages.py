@@ -74,6 +74,7 @@ def small_disk():
 
 
 @pytest.mark.parametrize("kind", ["sqlite", pytest.param("postgresql", marks=pytest.mark.postgres)])
+@pytest.mark.full("postgresql")
 def test_a_full_disk(kind, small_disk, tmp_path, under_load):
     with ExitStack() as stack:
         url = f"sqlite:///{small_disk}/full.db"

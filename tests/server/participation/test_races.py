@@ -30,6 +30,7 @@ def two_servers(database_url, tmp_path):
         yield [server.wait() for server in servers]
 
 
+@pytest.mark.full("sqlite")
 def test_every_message_sent_twice_at_once_to_two_servers(two_servers, database_url, under_load):
     @asynccontextmanager
     async def connect():
@@ -65,6 +66,7 @@ def test_a_race_for_the_last_place(two_servers, database_url, scale):
             assert asyncio.run(rush()) == {None: 1, "full": 15}
 
 
+@pytest.mark.full("postgresql")
 def test_overload_gets_503_with_retry_after(db, under_load):
     listener, address = listen("127.0.0.1", 0)
     app, refusals = create_app(db, address), []
