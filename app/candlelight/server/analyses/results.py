@@ -19,8 +19,7 @@ from candlelight.server.runs import cohort
 from candlelight.server.runs.cohort import Runs
 from candlelight.server.runs.tables import runs as runs_table
 from candlelight.server.studies import access
-from candlelight.server.studies.frozen import frozen_design
-from candlelight.server.studies.tables import versions
+from candlelight.server.studies.frozen import open_design
 
 KIND = "report"
 KEPT = 3  # earlier reports, so that the links on a page that is still open go on working
@@ -68,8 +67,7 @@ def scope(db: Database, actor: Actor, slug: str, runs: Runs | None = None) -> Sc
             ).scalar_one()
             for which in get_args(Runs)
         }
-        current = select(versions.c.id).filter_by(study_id=study.id, number=study.version)
-        design = study.version and frozen_design(connection, connection.execute(current).scalar_one())
+        design = open_design(connection, study.id)
         subject = Subject(study=study)
         runs = subject.runs(connection, kind, runs)
     found = {"choices": design.problems, "judgments": design.scenarios()} if design else {}

@@ -1,6 +1,5 @@
 """What an analysis is of, a study or an upload: who may see it, and whether its data have changed."""
 
-import hashlib
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Row
 
 from candlelight.analysis.common.kind import Kind
 from candlelight.core.errors import Conflict, Forbidden, InvalidInput
+from candlelight.core.secrets import digest
 from candlelight.server.actors import Actor, Role
 from candlelight.server.analyses import uploads
 from candlelight.server.analyses.tables import analyses
@@ -56,16 +56,10 @@ class Subject:
     def fingerprint(self, connection: Connection, kind: Kind[Any], runs: Runs) -> str:
         """Changes whenever the input of such an analysis does."""
         if self.study is None:
-            return _digest(orjson.dumps(self.upload and (self.upload.recipe or self.upload.columns)))
+            return digest(orjson.dumps(self.upload and (self.upload.recipe or self.upload.columns)).decode())
         if kind.reads == "design":
-            return _digest(
-                self.study.draft.encode(), *studies.attachments(connection, self.study.id).values()
-            )
+            return studies.fingerprint(self.study.draft, studies.attachments(connection, self.study.id))
         return cohort.fingerprint(connection, self.study.id, runs)
-
-
-def _digest(*parts: bytes) -> str:
-    return hashlib.sha256(b"\0".join(parts)).hexdigest()
 
 
 def find(

@@ -42,15 +42,8 @@ def listen(host: str, port: int) -> tuple[socket.socket, str]:
         listener = socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
         raise CandlelightError(f"Cannot listen on {host}, port {port}: {error}. Try --port.") from None
-    name = (
-        "127.0.0.1"
-        if host == "0.0.0.0"
-        else "[::1]"
-        if host == "::"
-        else f"[{host}]"
-        if ":" in host
-        else host
-    )
+    name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    name = f"[{name}]" if ":" in name else name
     return listener, f"http://{name}:{listener.getsockname()[1]}"
 
 

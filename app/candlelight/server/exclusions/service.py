@@ -25,13 +25,12 @@ from candlelight.server.exclusions.rules import (
     first_reason,
 )
 from candlelight.server.exclusions.tables import rule_overrides
-from candlelight.server.runs import participants, quotas
+from candlelight.server.runs import cohort, participants, quotas
 from candlelight.server.runs.participants import Participant
 from candlelight.server.runs.remarks import EXCLUDED, refuse_identifying
 from candlelight.server.runs.tables import runs
 from candlelight.server.studies.access import require
 from candlelight.server.studies.service import editable
-from candlelight.server.studies.tables import studies
 
 _Moves = dict[str | None, list[Row[Any]]]  # runs by their new reason; None restores them
 
@@ -227,5 +226,5 @@ def _mark(connection: Connection, run_ids: list[int], reason: str | None) -> Non
 
 
 def _log(connection: Connection, actor: Actor, study_id: int, action: str, detail: str) -> None:
-    connection.execute(update(studies).filter_by(id=study_id).values(revision=studies.c.revision + 1))
+    cohort.note_change(connection, study_id)
     audit.record(connection, actor, action, study_id, detail)

@@ -15,8 +15,7 @@ from candlelight.server.runs import assignment, cohort, quotas
 from candlelight.server.runs.cohort import Runs
 from candlelight.server.runs.tables import refusals, runs, steps
 from candlelight.server.studies.access import require
-from candlelight.server.studies.frozen import frozen_design
-from candlelight.server.studies.tables import versions
+from candlelight.server.studies.frozen import open_design
 
 _BINS = 24
 _Run = Row[*tuple[Any, ...]]
@@ -81,9 +80,7 @@ def overview(db: Database, actor: Actor, slug: str, which: Runs | None = None) -
     with db.read() as connection:
         study = require(connection, actor, slug, "viewer")
         which = which or cohort.default_runs(connection, study.id)
-        current = select(versions.c.id).filter_by(study_id=study.id, number=study.version)
-        version_id = connection.scalar(current) if study.version else None
-        design = frozen_design(connection, version_id) if version_id else None
+        design = open_design(connection, study.id)
         everyone = _runs(connection, study.id, which)
         by_arm: dict[str, list[_Run]] = {arm.name: [] for arm in (design.arms if design else ())}
         renamed = assignment.present_arms(connection, study.id)

@@ -32,7 +32,7 @@ from candlelight.server.runs import assignment, former, kept, returning
 from candlelight.server.runs.history import histories
 from candlelight.server.runs.tables import former_keys, identities, refusals, runs, steps, visits
 from candlelight.server.studies import passes
-from candlelight.server.studies.frozen import frozen_design
+from candlelight.server.studies.frozen import frozen_design, open_version
 from candlelight.server.studies.tables import links, studies, versions
 from candlelight.server.submissions.reading import await_returns
 from candlelight.tasks.base import Ending, Json
@@ -93,11 +93,8 @@ def resolve_link(
         return LinkTarget(
             study, test.version_id, frozen_design(connection, test.version_id), test.kind, test.arm
         )
-    if study is None or study.version is None:
+    if study is None or (version_id := open_version(connection, study.id)) is None:
         raise NotFound("There is no study at this address. Check the link that you were given.")
-    version_id = connection.execute(
-        select(versions.c.id).where(versions.c.study_id == study.id, versions.c.number == study.version)
-    ).scalar_one()
     return LinkTarget(study, version_id, frozen_design(connection, version_id))
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from itertools import chain
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import BaseModel, Field, StringConstraints
+from pydantic import BaseModel, Field
 from sqlalchemy import ColumnElement, Connection, Row, Select, delete, func, or_, select, update
 
 from candlelight.core.errors import Conflict
@@ -30,9 +30,7 @@ from candlelight.server.studies.access import require
 from candlelight.server.studies.tables import links, studies
 from candlelight.server.submissions.tables import prolific_connections, submissions
 
-SearchTerm = Annotated[
-    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=r"^[^\x00]*$")
-]
+SearchTerm = remarks.Remark  # within the same limits
 UNLINKED, ERASED = "(unlinked)", "(erased)"
 
 
@@ -143,7 +141,7 @@ def erase(db: Database, actor: Actor, slug: str, reference: str) -> None:
         for known, run in zip(own, locked, strict=True):
             _erase_run(connection, actor, sessions[known.study_id], run)
         for study_id in sessions:
-            remove_names(connection, study_id, chain([reference], *ids.values()), ERASED)
+            _remove_names(connection, study_id, chain([reference], *ids.values()), ERASED)
 
 
 def _erase_run(connection: Connection, actor: Actor, study: Row[Any], run: Row[Any]) -> None:
@@ -155,7 +153,7 @@ def _erase_run(connection: Connection, actor: Actor, study: Row[Any], run: Row[A
     mentions = (audit_log.c.study_id == study.id) & audit_log.c.detail.contains(run.reference)
     connection.execute(update(audit_log).where(mentions).values(detail=ERASED))
     connection.execute(delete(runs).filter_by(id=run.id))
-    connection.execute(update(studies).filter_by(id=study.id).values(revision=studies.c.revision + 1))
+    cohort.note_change(connection, study.id)
     analyses.forget_study(connection, study.id)
     audit.record(
         connection, actor, "Erased a person's data", study.id, f"A {run.kind} run in the arm {run.arm}"
@@ -185,7 +183,7 @@ def unlink(db: Database, actor: Actor, slug: str) -> IdentityCounts:
         for study in sessions:
             own = runs.c.study_id == study.id
             ids = remarks.recruiter_ids(connection, own)
-            remove_names(connection, study.id, chain.from_iterable(ids.values()), remarks.HIDDEN_ID)
+            _remove_names(connection, study.id, chain.from_iterable(ids.values()), remarks.HIDDEN_ID)
             moved_on = set(connection.execute(select(*runs.c["id", "number"]).where(own))) - searched
             changes += remarks.answers_to_clean(connection, runs.c.id.in_([run.id for run in moved_on]), ids)
         remarks.clean_answers(connection, changes)
@@ -252,7 +250,7 @@ def _identity_counts(connection: Connection, study_id: int) -> IdentityCounts:
     )
 
 
-def remove_names(connection: Connection, study_id: int, names: Iterable[str], stand_in: str) -> None:
+def _remove_names(connection: Connection, study_id: int, names: Iterable[str], stand_in: str) -> None:
     """Puts `stand_in` for each of `names` in all of a study's remarks, whomever they are about."""
     sought = [name for name in names if len(name) >= SHORTEST_ID]
     for column, is_remark in (

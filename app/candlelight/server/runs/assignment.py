@@ -12,9 +12,9 @@ from candlelight.core.errors import Unavailable
 from candlelight.design import Cell, Design
 from candlelight.server.db.schema import now
 from candlelight.server.runs.tables import runs
-from candlelight.server.studies.frozen import frozen_design
+from candlelight.server.studies.frozen import open_design, open_version
 from candlelight.server.studies.lineage import lineage
-from candlelight.server.studies.tables import studies, versions
+from candlelight.server.studies.tables import studies
 
 FOR_GOOD = datetime(9000, 1, 1, tzinfo=UTC)
 GRACE = timedelta(minutes=10)  # past the time limit, a place is kept for this long after each sign of life
@@ -49,7 +49,7 @@ def reserved_until(design: Design, started_at: datetime, at: datetime, ending: s
 
 def present_arms(connection: Connection, study_id: int) -> dict[tuple[int, str], str]:
     """Each arm's name in the study's open version, by (version id, its name in that version)."""
-    version_id = _open_version(connection, study_id)
+    version_id = open_version(connection, study_id)
     return {} if version_id is None else lineage(connection, study_id, version_id).arms
 
 
@@ -63,7 +63,7 @@ def may_go_on(connection: Connection, study_id: int, version_id: int, arm: str, 
 
     The caller has locked the run, and renews its hold in the same transaction.
     """
-    design = _open_design(connection, study_id)
+    design = open_design(connection, study_id)
     if design is None or not _limits(design):
         return True
     # Others lock the study before its runs, so waiting here could deadlock.
@@ -80,17 +80,6 @@ def _limits(design: Design) -> dict[str | None, int]:
     """The quotas that are set, by arm. The study's own is under None."""
     quotas = {None: design.quota} | {arm.name: arm.quota for arm in design.arms}
     return {arm: quota for arm, quota in quotas.items() if quota is not None}
-
-
-def _open_version(connection: Connection, study_id: int) -> int | None:
-    current = (versions.c.study_id == studies.c.id) & (versions.c.number == studies.c.version)
-    version_id: int | None = connection.scalar(select(versions.c.id).where(studies.c.id == study_id, current))
-    return version_id
-
-
-def _open_design(connection: Connection, study_id: int) -> Design | None:
-    version_id = _open_version(connection, study_id)
-    return None if version_id is None else frozen_design(connection, version_id)
 
 
 def _holders(connection: Connection, study_id: int, which: ColumnElement[bool]) -> Counter[tuple[str, str]]:

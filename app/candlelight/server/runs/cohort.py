@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import ColumnElement, Connection, case, func, select
+from sqlalchemy import ColumnElement, Connection, case, func, select, update
 
 from candlelight.core.secrets import digest
 from candlelight.server.db.schema import now
@@ -11,6 +11,7 @@ from candlelight.server.runs.assignment import LEFT
 from candlelight.server.runs.tables import runs
 from candlelight.server.studies import series
 from candlelight.server.studies.service import results_hidden
+from candlelight.server.studies.tables import studies
 
 Runs = Literal["real", "test", "all"]
 Status = Literal["finished", "under_way", "abandoned", "screened_out"]
@@ -76,6 +77,11 @@ def default_runs(connection: Connection, study_id: int) -> Runs:
     return (
         "test" if not count(connection, study_id, "real") and count(connection, study_id, "test") else "real"
     )
+
+
+def note_change(connection: Connection, study_id: int) -> None:
+    """Changes the `fingerprint`. Call it when runs are excluded, restored or erased."""
+    connection.execute(update(studies).filter_by(id=study_id).values(revision=studies.c.revision + 1))
 
 
 def fingerprint(connection: Connection, study_id: int, which: Runs) -> str:

@@ -11,8 +11,7 @@ from candlelight.core.errors import Conflict
 from candlelight.core.wording import count
 from candlelight.design import Design
 from candlelight.server.runs import assignment
-from candlelight.server.studies.frozen import frozen_design
-from candlelight.server.studies.service import current_version
+from candlelight.server.studies.frozen import open_design
 
 
 class PlacesChange(Conflict):
@@ -50,11 +49,10 @@ def announced(connection: Connection, study: Row[Any], confirm: bool | None) -> 
     fill a place again that it had filled, or pass a quota. The caller holds the lock on `study`.
     """
     collecting = study.state in ("open", "paused")
-    version = current_version(connection, study)
-    if confirm or version is None or (confirm is None and not collecting):
+    design = open_design(connection, study.id)
+    if confirm or design is None or (confirm is None and not collecting):
         yield
         return
-    design = frozen_design(connection, version.id)
     before = assignment.Quotas(design, assignment.places(connection, study.id))
     yield
     after = assignment.Quotas(design, assignment.places(connection, study.id))

@@ -2,13 +2,18 @@
 
 from weakref import WeakKeyDictionary
 
-from sqlalchemy import Connection, Engine, select
+from sqlalchemy import Connection, Engine, bindparam, select
 
 from candlelight.design import Design
-from candlelight.server.studies.tables import versions
+from candlelight.server.studies.tables import studies, versions
 
 _DESIGNS_KEPT = 32
 _designs: WeakKeyDictionary[Engine, dict[int, Design]] = WeakKeyDictionary()
+_OPEN = (
+    select(versions.c.id)
+    .join(studies)
+    .where(studies.c.id == bindparam("study"), versions.c.number == studies.c.version)
+)
 
 
 def frozen_design(connection: Connection, version_id: int) -> Design:
@@ -21,6 +26,18 @@ def frozen_design(connection: Connection, version_id: int) -> Design:
         stored = connection.scalar(select(versions.c.design).where(versions.c.id == version_id))
         design = known[version_id] = Design.model_validate(stored)
     return design
+
+
+def open_version(connection: Connection, study_id: int) -> int | None:
+    """The id of the version that new runs get. None for a study that was never opened."""
+    version_id: int | None = connection.scalar(_OPEN, {"study": study_id})
+    return version_id
+
+
+def open_design(connection: Connection, study_id: int) -> Design | None:
+    """The design of `open_version`."""
+    version_id = open_version(connection, study_id)
+    return None if version_id is None else frozen_design(connection, version_id)
 
 
 def numbered_design(connection: Connection, study_id: int, number: str) -> tuple[int, Design] | None:

@@ -11,16 +11,17 @@ from candlelight.design import Design
 from candlelight.server.accounts import audit
 from candlelight.server.actors import Actor
 from candlelight.server.studies.access import require
-from candlelight.server.studies.frozen import frozen_design
-from candlelight.server.studies.tables import studies, versions
+from candlelight.server.studies.frozen import open_design
+from candlelight.server.studies.tables import studies
 
 _STUDIES = select(*(column for column in studies.c if column.name != "draft")).order_by(studies.c.slug)
 
 
 def design_of(connection: Connection, study: Row[Any]) -> Design:
     """The design that new runs of an opened study get."""
-    current = select(versions.c.id).filter_by(study_id=study.id, number=study.version)
-    return frozen_design(connection, connection.execute(current).scalar_one())
+    design = open_design(connection, study.id)
+    assert design is not None
+    return design
 
 
 def up_to(connection: Connection, study_id: int) -> list[Row[Any]]:

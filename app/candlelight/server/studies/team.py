@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, delete, insert, select
 from candlelight.core.errors import Conflict, NotFound
 from candlelight.server.accounts import audit
 from candlelight.server.accounts import service as accounts
-from candlelight.server.accounts.audit import AuditEntry, entries
+from candlelight.server.accounts.audit import AuditEntry
 from candlelight.server.accounts.tables import accounts as account_rows
 from candlelight.server.accounts.tables import audit_log, members, tickets
 from candlelight.server.actors import Actor, Role
@@ -116,6 +116,5 @@ def _keep_an_owner(connection: Connection, study: Row[Any]) -> None:
 def audit_entries(db: Database, actor: Actor, slug: str, page: int = 1) -> Page[AuditEntry]:
     """One page of the study's audit log, newest first."""
     with db.read() as connection:
-        return entries(
-            connection, audit_log.c.study_id == require(connection, actor, slug, "viewer").id, page
-        )
+        study = require(connection, actor, slug, "viewer")
+        return audit.entries(connection, audit_log.c.study_id == study.id, page)

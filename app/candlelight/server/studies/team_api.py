@@ -6,7 +6,6 @@ from candlelight.server.actors import Role
 from candlelight.server.db.paging import Page
 from candlelight.server.studies import team
 from candlelight.server.studies.api_guard import study_router
-from candlelight.server.studies.team import audit_entries
 from candlelight.server.web.dependencies import BaseUrl, Db, PageNumber, RowId
 from candlelight.server.web.shapes import Body
 
@@ -51,4 +50,4 @@ def withdraw_team_invitation(db: Db, actor: Caller, slug: str, invitation_id: Ro
 @router.get("/audit")
 def read_study_log(db: Db, actor: Caller, slug: str, page: PageNumber = 1) -> Page[audit.AuditEntry]:
     """Who did what, newest first."""
-    return audit_entries(db, actor, slug, page)
+    return team.audit_entries(db, actor, slug, page)

@@ -10,7 +10,6 @@ from candlelight.server.dashboard.rendering import Typed, redirect
 from candlelight.server.dashboard.shown_once import redirect_with_secret, render_with_secret
 from candlelight.server.studies import team
 from candlelight.server.studies.page_guard import study_router
-from candlelight.server.studies.team import audit_entries
 from candlelight.server.web.dependencies import BaseUrl, Db, PageNumber, RowId
 
 router = study_router()
@@ -23,7 +22,7 @@ def team_page(request: Request, db: Db, actor: SignedIn, slug: str, page: PageNu
         "team.html",
         members=team.listed(db, actor, slug),
         invited=team.invited(db, actor, slug),
-        log=audit_entries(db, actor, slug, page),
+        log=team.audit_entries(db, actor, slug, page),
     )
 
 
