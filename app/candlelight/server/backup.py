@@ -8,6 +8,7 @@ from sqlalchemy import Connection, LargeBinary, Table, func, insert, inspect, se
 
 from candlelight.core.errors import Conflict, InvalidInput, Unavailable
 from candlelight.core.scratch import scratch_folder
+from candlelight.server.db.bulk import insert_rows
 from candlelight.server.db.database import Database
 from candlelight.server.db.migrate import open_database
 from candlelight.server.discovery import whole_schema
@@ -69,7 +70,10 @@ def _copy(source: Connection, target: Connection) -> dict[str, int]:
         )
         counts[table.name] = 0
         for part in source.execute(rows).mappings().partitions():
-            target.execute(insert(table), [dict(row) for row in part])
+            if holds_files:
+                target.execute(insert(table), [dict(row) for row in part])
+            else:
+                insert_rows(target, table, [dict(row) for row in part])
             counts[table.name] += len(part)
         if table.autoincrement_column is not None and counts[table.name] and target.dialect.name != "sqlite":
             column = table.autoincrement_column
