@@ -76,7 +76,7 @@ def test_the_copies_that_secure_delete_leaves_are_cleared(tmp_path, pragma):
     store.assert_whole()
 
 
-def test_a_writer_loses_nothing_and_brings_nothing_back_though_the_scrub_is_killed(tmp_path, scale):
+def test_a_busy_writer_loses_nothing_though_the_scrub_is_killed(tmp_path, scale):
     store = Store(tmp_path / "test.db")
     staying = list(range(PEOPLE))
 
@@ -95,8 +95,24 @@ def test_a_writer_loses_nothing_and_brings_nothing_back_though_the_scrub_is_kill
         status = store.scrubbing().wait()
         stop.set()
         writer.join()
-        store.write(staying, 300)  # from pages that the connection has cached
         assert (status, store.people_in_files()) == (0, set(staying))
+    store.assert_whole()
+
+
+@pytest.mark.parametrize("stage", ["_clear", "empty_log"])
+def test_gaps_that_a_writer_read_before_they_were_cleared_do_not_come_back(tmp_path, monkeypatch, stage):
+    store = Store(tmp_path / "test.db", "cache_size=100000")
+    store.erase(range(0, PEOPLE, 2))
+    staying, original = range(1, PEOPLE, 2), getattr(scrub._Scrubber, stage)
+
+    def after_writing(*arguments):
+        monkeypatch.undo()
+        store.write(staying, 300)
+        return original(*arguments)
+
+    monkeypatch.setattr(scrub._Scrubber, stage, after_writing)
+    assert scrub.scrub(store.path, patience=0)
+    assert store.people_in_files() == set(staying)
     store.assert_whole()
 
 

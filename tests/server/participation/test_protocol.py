@@ -31,6 +31,18 @@ def test_an_answer_is_stored_with_its_response_time(db):
     assert rows(db, select(events.c["number", "action", "rt_ms"])) == [(1, DRAW_LEFT, 812.5)]
 
 
+def test_a_run_that_passes_several_steps_in_one_batch_meets_each_and_keeps_its_text(db):
+    questions = ", ".join(f"{{name: q{n}, text: Number {n}, format: text}}" for n in range(4))
+    open_study(db, blocks=f"[{{type: questions, questions: [{questions}]}}]")
+    tab = Tab(db).join()
+    actions = [{"type": "answer", "value": text} for text in ('"\\u0000" \\ %s', "ß 🕯 {'a': [1]}", "null")]
+    messages = [tab.message(each).model_copy(update={"number": n}) for n, each in enumerate(actions, 1)]
+    with db.write() as connection:
+        replies = engine.apply(connection, messages)
+    assert [reply.body["view"]["text"] for reply in replies] == ["Number 1", "Number 2", "Number 3"]
+    assert rows(db, select(events.c.action).order_by(events.c.number)) == [(each,) for each in actions]
+
+
 def test_a_repeat_within_one_batch_is_stored_once(db):
     open_study(db)
     message = Tab(db).join().message(DRAW_LEFT)

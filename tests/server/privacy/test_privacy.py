@@ -20,7 +20,7 @@ from candlelight.server.runs import timeline
 from candlelight.server.studies import service as studies
 from candlelight.server.studies import team
 from candlelight.server.studies.tables import links
-from support.collecting import BRIEF, Fieldwork
+from support.collecting import BRIEF, Fieldwork, Visit
 from support.dashboard import Experimenter
 from support.runs import DRAW_LEFT, Tab
 from support.runs import study as small
@@ -200,6 +200,23 @@ def test_an_id_that_its_owner_typed_reaches_no_viewer_and_goes_with_unlinking(db
     studies.move(*study.args, "resume")
     with pytest.raises(JoinRefused, match="already taken part"):
         study.take_part(GOES)
+
+
+def test_an_id_that_is_typed_while_the_answers_are_searched_goes_too(sqlite, monkeypatch):
+    asking = "[{type: questions, questions: [{name: about, text: You, format: text}]}]"
+    study = Fieldwork(sqlite, small(blocks=asking)).recruit_through("prolific")
+    tab = Tab(sqlite).join(PROLIFIC_PID=GOES, SESSION_ID="1")
+    study.time_out(Visit(tab.reply["reference"], tab.key))
+    studies.move(*study.args, "close")
+
+    def after_a_late_answer(db):
+        tab.act({"type": "answer", "value": f"Late, {GOES}"})
+        return purge.erasing(db)
+
+    monkeypatch.setattr(privacy, "erasing", after_a_late_answer)
+    privacy.unlink(*study.args)
+    stored = everything_stored(sqlite)
+    assert b"Late, (recruiter id)" in stored and GOES.encode() not in stored
 
 
 def test_erasure_on_a_running_server_says_what_follows_and_refuses_the_old_link(db, database_url, tmp_path):
