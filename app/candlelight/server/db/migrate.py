@@ -1,5 +1,6 @@
 """Opens a database, and brings its tables to this release's format."""
 
+import logging
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -14,6 +15,8 @@ from candlelight.core.settings import read_settings
 from candlelight.server.db.database import LOCK_WAIT_SECONDS, Database
 
 _MIGRATION_LOCK = 0x43414E444C45  # any number that no other program locks
+
+log = logging.getLogger(__name__)
 
 
 def open_database(url: str | None = None, *, create: bool = True) -> Database:
@@ -42,6 +45,10 @@ def _is_current(connection: Connection) -> bool:
         raise Conflict(
             f"This database has format {stored}, from a newer Candlelight; this one reads up to {known[-1]}. "
             "Nothing was changed. Upgrade Candlelight."
+        )
+    if stored != known[-1]:
+        log.warning(
+            "Upgrading the data from format %s to %s. Earlier releases cannot open that.", stored, known[-1]
         )
     return bool(stored == known[-1])
 
