@@ -68,7 +68,9 @@ def main() -> None:
                 "The first erasure": partial(erase, api, first),
                 "A later erasure": partial(erase, api, second),
             }
-            results = under_load(candlelight_participants(server, options.clicking), work)
+            # Nobody reaches a choice, since all would at once, and that would hide what is measured.
+            clicking = candlelight_participants(server, options.clicking, draws_per_trial=500)
+            results = under_load(clicking, work)
         stored = b"".join(path.read_bytes() for path in folder.glob("erasure.db*"))
     bound = results["An export"].latency_ms(100)
     print("| During | Seconds | Median ms | p99 ms | Longest ms | Ratio |\n|---|--:|--:|--:|--:|--:|")

@@ -116,6 +116,19 @@ def test_gaps_that_a_writer_read_before_they_were_cleared_do_not_come_back(tmp_p
     store.assert_whole()
 
 
+def test_shortening_the_log_keeps_the_frames_in_use(tmp_path, monkeypatch):
+    store = Store(tmp_path / "test.db", "wal_autocheckpoint=0")
+    store.db.execute("PRAGMA wal_checkpoint(RESTART)")
+    store.write(range(PEOPLE), 20)
+    monkeypatch.setattr(scrub, "_BYTES_PER_CUT", 1000)
+    path = tmp_path / "test.db-wal"
+    before, log = path.stat().st_size, scrub._Log(path, 4096)
+    while log.shorten():
+        pass
+    assert path.stat().st_size < before / 2
+    store.assert_whole()
+
+
 def test_a_long_read_holds_the_scrub_up_and_keeps_its_rows(tmp_path):
     store = Store(tmp_path / "test.db")
     with closing(sqlite3.connect(store.path, isolation_level=None)) as reader:

@@ -24,6 +24,7 @@ _HEADER_BYTES = {2: 12, 5: 12, 10: 8, 13: 8}  # of a B-tree page, by its first b
 _MOST_PAGES = 2**25  # below this, no other kind of page can begin with one of those bytes
 _LOCK_BYTE = 2**30  # its page holds no data, and Windows does not let it be read
 _PAGES_PER_STEP = 1024
+_BYTES_PER_CUT = 2**23  # emptying a log of 256 MB at once would hold the lock for a tenth of a second
 _SMALL_BACKLOG = 200  # frames, which a checkpoint copies in a few milliseconds
 _PAUSE_SECONDS = 0.005  # between steps, so that a writer who is waiting gets the lock
 _STEPS_TO_WAIT = 40  # for a short read to end. The backlog grows meanwhile.
@@ -49,6 +50,14 @@ class _Log:
                 if commits:  # frames after the last commit may yet be replaced
                     self._read_to = at
         return pages
+
+    def shorten(self) -> bool:
+        """Needs the write lock. Cuts a piece off the unused end of the log; false if little is left."""
+        self.new_pages()
+        size = self._path.stat().st_size - _BYTES_PER_CUT
+        if size > self._read_to:
+            os.truncate(self._path, size)
+        return size > self._read_to
 
 
 class _Scrubber:
@@ -94,6 +103,13 @@ class _Scrubber:
 
     def empty_log(self) -> bool:
         """False if a reader still uses the log."""
+        self._log.new_pages()
+        shortened = True
+        while shortened:
+            time.sleep(2 * _PAUSE_SECONDS)
+            self._writer.execute("BEGIN IMMEDIATE")
+            shortened = self._log.shorten()
+            self._writer.rollback()
         return self._nearly_copied() and self._checkpoint("TRUNCATE") == 0
 
     def _freeze_file(self) -> bool:
