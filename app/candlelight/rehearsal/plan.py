@@ -199,7 +199,7 @@ def _left_out(design: Design, simulations: list[dict[str, Simulation | None]]) -
         cells = [pair for pair in zip(design.cells(), simulations, strict=True) if pair[0].arm == arm]
         # Orders of parts give the same steps, but a block's versions need not.
         for cell, own in {cell.levels: (cell, own) for cell, own in cells}.values():
-            for block, step in design.steps_with_blocks(cell, "", exhaustive=True):
+            for block, step in design.steps_with_blocks(cell, ""):
                 simulation, paid = own[block.name], step.payoff_range() is not None
                 # Choices are drawn for a whole arm at once.
                 if isinstance(simulation, ChoiceSimulation | FeedbackSimulation):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, Literal, get_args
 
 from candlelight.core.errors import InvalidInput
@@ -122,7 +123,15 @@ class FormPart:
 
 
 def build(source: str, files: Sequence[str] = ()) -> FormPart:
-    """The form for the study file `source`, which need not be valid. `files` names its attachments."""
+    """The form for the study file `source`, which need not be valid. `files` names its attachments.
+
+    Callers share it, and must not change it.
+    """
+    return _built(source, tuple(files))
+
+
+@lru_cache(maxsize=4)
+def _built(source: str, files: tuple[str, ...]) -> FormPart:
     data = YamlDocument(source).data
     try:
         form = _PartReader(data, files).part(schema(), (), data)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -10,6 +11,7 @@ from sqlalchemy import Connection, Row, delete, insert, select
 from candlelight import design
 from candlelight.core.errors import Conflict, InvalidInput, NotFound, TooLarge
 from candlelight.design import budget, editing, merging
+from candlelight.design.consistency import bonus_objections
 from candlelight.design.document import MAX_CHARACTERS, Place, YamlDocument
 from candlelight.design.loading import MAX_FILE_BYTES
 from candlelight.server.accounts import audit
@@ -60,7 +62,7 @@ class Stored:
     current: Row[Any] | None  # the version that new runs get
 
     def load(self) -> design.Design:
-        return design.load(self.source, self.files, stored=True)
+        return _design(self.source, tuple(self.files.items()))
 
 
 def templates() -> list[Template]:
@@ -276,8 +278,16 @@ def _change(
     raise Conflict("Others keep changing the draft. Nothing was saved; try again.")
 
 
+@lru_cache(maxsize=4)
+def _design(source: str, files: tuple[tuple[str, bytes], ...]) -> design.Design:
+    """Every page of the builder needs both the saved draft and the edited one."""
+    return design.load(source, dict(files), stored=True)
+
+
 def _load(slug: str, source: str, files: Mapping[str, bytes]) -> design.Design:
-    loaded = design.load(source, files)
+    loaded = _design(source, tuple(files.items()))
+    if mistakes := [YamlDocument(source).mistake(*each) for each in bonus_objections(loaded)]:
+        raise design.StudyFileError(mistakes)
     if loaded.slug != slug:
         advice = f"this must stay '{slug}', which is in the study's links. For another name, make a copy."
         raise design.StudyFileError([YamlDocument(source).mistake(("slug",), advice)])

@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Query, Request, Response
 
-from candlelight import design
 from candlelight.analysis.common.prose import readable
 from candlelight.catalogue.entries import catalogue
 from candlelight.catalogue.registry import kind_named
@@ -64,11 +63,6 @@ def _in_words(error: InvalidInput) -> str:
     )
 
 
-def _draft(db: Database, actor: Actor, slug: str) -> design.Design:
-    draft = drafts.stored(db, actor, slug)
-    return design.load(draft.source, draft.files)
-
-
 def _page(
     request: Request,
     db: Database,
@@ -82,7 +76,7 @@ def _page(
     from candlelight.rehearsal.identification import warnings
     from candlelight.rehearsal.plan import SimulationPlan
 
-    draft = _draft(db, actor, slug)
+    draft = drafts.stored(db, actor, slug).load()
     model, plan = draft.people.choice_model, SimulationPlan.of(draft)
     modes = sorted(
         {block.mode for block in plan.trials + plan.valued} | ({"experience"} if plan.played else set())
@@ -144,7 +138,7 @@ def rehearse(
             found = rehearsals.pilot(db, actor, upload=int(which))
     except (Conflict, Forbidden, NotEnoughData) as error:
         return _page(request, db, actor, slug, {"chosen_pilot": pilot}, error=str(error))
-    if found.people["model"] != _draft(db, actor, slug).people.model:
+    if found.people["model"] != drafts.stored(db, actor, slug).load().people.model:
         other = "The pilot was fitted with another model than the one that this study's people follow."
         return _page(request, db, actor, slug, {"chosen_pilot": pilot}, error=other)
     return _page(
@@ -160,7 +154,7 @@ def start(
     settings: dict[str, Any] = {
         s.name: typed[s.name] for s in catalogue(kind)[0].settings if typed.get(s.name)
     }
-    people = _draft(db, actor, slug).people
+    people = drafts.stored(db, actor, slug).load().people
     unchanged = {name: str(value) for name, value in _fields(people).items()}
     edited = {
         name.removeprefix(_PEOPLE): value

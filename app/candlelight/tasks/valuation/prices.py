@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 from babel.numbers import get_currency_precision
 
@@ -15,13 +16,18 @@ def valued_options(problems: Sequence[Problem]) -> list[Problem]:
 
     It has its problem's name, with -A or -B added if both of that problem's options are uncertain.
     """
+    return list(_valued_options(tuple(problems)))
+
+
+@lru_cache(maxsize=8)  # each block of valuations asks whenever it is planned
+def _valued_options(problems: tuple[Problem, ...]) -> tuple[Problem, ...]:
     found: dict[Prospect, Problem] = {}
     for problem in problems:
         uncertain = {side: own for side, own in zip("AB", problem.options, strict=True) if own.outcomes[1:]}
         for side, option in uncertain.items():
             name = f"{problem.name}-{side}" if len(uncertain) > 1 else problem.name
             found.setdefault(option, Problem(name=name, a=option, b=NOTHING))
-    return list(found.values())
+    return tuple(found.values())
 
 
 def prices_between(worst: float, best: float, count: int, currency: str | None) -> tuple[float, ...]:
