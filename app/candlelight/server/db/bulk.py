@@ -55,4 +55,4 @@ def _as_json(connection: Connection, table: Table, rows: Rows) -> str:
         row | {name: kind.process_bind_param(row[name], connection.dialect) for name, kind in encoded}
         for row in rows
     ]
-    return orjson.dumps(stored).decode()
+    return orjson.dumps(stored, option=orjson.OPT_NON_STR_KEYS).decode()  # a column's name subclasses str
