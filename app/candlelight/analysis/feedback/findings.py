@@ -65,8 +65,11 @@ def learning(found: Conduct) -> str:
             course = f"was {first} and {last:.0%} in the last"
             if "learning" in found.p_holm:
                 course += f", which is no reliable change ({_sized(found, 'learning', change)})"
-        known = ", where the outcomes shown tell which that is," * found.estimated
-        said.append(f"the share choosing the option with the higher expected value{known} {course}")
+        better = "with the higher expected value"
+        if found.estimated and (known := overall.rates["maximisation"]):
+            better = "that paid more on average"
+            better += f" (known in {known.choices:,} rounds)" * (known.choices < overall.rounds)
+        said.append(f"the share choosing the option {better} {course}")
     if switched := overall.rates["alternation"]:
         said.append(f"people switched options in {switched.share:.0%} of the rounds")
     return f"{who}, {'; '.join(said) or 'nobody played two rounds in a row'}."
@@ -207,7 +210,8 @@ def tiles(found: Conduct, evidence: FeedbackEvidence) -> list[Fact]:
         way = "Rose" if change.difference > 0 else "Fell"
         facts.append(
             Fact(
-                label="Choosing the higher expected value, with feedback",
+                label=f"Choosing the higher {'average outcome' if found.estimated else 'expected value'}, "
+                f"with feedback",
                 value=way if found.is_reliable("learning") else "No reliable change",
                 detail=f"from {change.earlier.share:.0%} to {change.later.share:.0%} of rounds; "
                 + corrected(found.p_holm["learning"]),

@@ -16,7 +16,7 @@ from candlelight.documents.document import Section
 from candlelight.documents.result import Result
 
 # Raised whenever the same data give another report, so that `verify` knows what it can compare.
-EDITION = 4
+EDITION = 5
 MOST_FINDINGS, MOST_OF_A_PART = 5, 3
 
 
