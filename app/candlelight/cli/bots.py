@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from candlelight.cli.database import as_operator
 from candlelight.cli.output import AsJson, print_json
 from candlelight.core.errors import CandlelightError, InvalidInput, NotFound
 
@@ -69,12 +70,10 @@ def _pass_by_token(base_url: str, slug: str, token: str) -> "BotPass":
 
 
 def _pass_by_database(slug: str) -> "BotPass":
-    from candlelight.server.actors import OPERATOR
-    from candlelight.server.db.migrate import open_database
     from candlelight.server.studies.passes import for_bots
 
     try:
-        return for_bots(open_database(create=False), OPERATOR, slug)
+        return for_bots(*as_operator(), slug)
     except NotFound as error:
         raise NotFound(
             f"{error} Set CANDLELIGHT_DATABASE_URL to the server's database, or give --token."

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from candlelight.cli.database import as_operator
 from candlelight.cli.output import AsJson, print_json, say
 from candlelight.core.progress import shown_progress
 
@@ -27,20 +28,18 @@ def export(
 ) -> None:
     """Write a study's data, from one snapshot. The server may keep running."""
     from candlelight.core.wording import count
-    from candlelight.server.actors import OPERATOR
-    from candlelight.server.db.migrate import open_database
     from candlelight.server.exports import service as exports
 
-    db = open_database(create=False)
+    db, operator = as_operator()
     with shown_progress() as progress:
-        manifest = exports.save(db, OPERATOR, slug, format, "all" if include_test else "real", out, progress)
+        manifest = exports.save(db, operator, slug, format, "all" if include_test else "real", out, progress)
     if as_json:
         print_json(manifest.model_dump(mode="json"))
     else:
         print(f"Wrote {out}: " + ", ".join(f"{table} {rows:,}" for table, rows in manifest.rows.items()))
     if manifest.simulated:
         say(manifest.simulated)
-    elif tests := exports.offers(db, OPERATOR, slug).test_runs:
+    elif tests := exports.offers(db, operator, slug).test_runs:
         say(f"Left out {count(tests, 'test run')} (bots and previews). --include-test adds them.")
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from candlelight.cli.database import as_operator
 from candlelight.cli.output import AsJson, print_json, say
 from candlelight.cli.study import Slug
 
@@ -21,14 +22,12 @@ def list_payments(slug: Slug, as_json: AsJson = False) -> None:
     """List what is due, with the arguments that pay it, and the batches so far."""
     from candlelight.core.wording import count
     from candlelight.design.payment import money
-    from candlelight.server import actors
-    from candlelight.server.db.migrate import open_database
     from candlelight.server.payments import batches, dues
 
     def sum_of(group: dues.Due | dues.ScreenOuts) -> str:
         return f"{money(group.amount, group.currency)} to {count(group.people, 'person', 'people')}"
 
-    listed = batches.listed(open_database(create=False), actors.OPERATOR, slug)
+    listed = batches.listed(*as_operator(), slug)
     if as_json:
         print_json(listed.model_dump(mode="json"))
         return
@@ -60,12 +59,10 @@ def batch(
     ] = None,
 ) -> None:
     """Make a batch for up to 200 people, and print its CSV."""
-    from candlelight.server import actors
-    from candlelight.server.db.migrate import open_database
     from candlelight.server.payments import batches
 
     narrowing = {"currency": currency, "prolific_study": prolific_study, "obstacle": obstacle or ""}
-    made = batches.create(open_database(create=False), actors.OPERATOR, slug, route, **narrowing)
+    made = batches.create(*as_operator(), slug, route, **narrowing)
     say(made.summary)
     sys.stdout.buffer.write(made.as_file())
 
@@ -73,11 +70,9 @@ def batch(
 @commands.command()
 def file(slug: Slug, batch_id: BatchId) -> None:
     """Print a batch's CSV again."""
-    from candlelight.server import actors
-    from candlelight.server.db.migrate import open_database
     from candlelight.server.payments import batches
 
-    found = batches.contents(open_database(create=False), actors.OPERATOR, slug, batch_id)
+    found = batches.contents(*as_operator(), slug, batch_id)
     sys.stdout.buffer.write(found.as_file())
     if found.state == "paid":
         say(f"{found.name} has been paid already.")
@@ -86,11 +81,9 @@ def file(slug: Slug, batch_id: BatchId) -> None:
 @commands.command()
 def mark(slug: Slug, batch_id: BatchId, outcome: Literal["paid", "withdrawn"]) -> None:
     """Record that a batch was paid, or withdraw it so that its payments are due again. Both are final."""
-    from candlelight.server import actors
-    from candlelight.server.db.migrate import open_database
     from candlelight.server.payments import batches
 
-    marked = batches.mark(open_database(create=False), actors.OPERATOR, slug, batch_id, outcome)
+    marked = batches.mark(*as_operator(), slug, batch_id, outcome)
     say(f"{marked.name} is {marked.state}.")
 
 
@@ -100,10 +93,8 @@ def screen_outs(
 ) -> None:
     """Say whether the recruiter itself pays the screen-out fees so far, or a batch must."""
     from candlelight.core.wording import count
-    from candlelight.server import actors
-    from candlelight.server.db.migrate import open_database
     from candlelight.server.payments import dues
 
-    fees = dues.assign_screen_outs(open_database(create=False), actors.OPERATOR, slug, recruiter, payer)
+    fees = dues.assign_screen_outs(*as_operator(), slug, recruiter, payer)
     by = "a batch" if payer == "batch" else "the recruiter"
     say(f"{count(fees, 'screen-out fee')} will be paid by {by}.")

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from candlelight.cli.database import as_operator
 from candlelight.cli.output import AsJson, print_json, say
 from candlelight.cli.study_file import commands
 
@@ -22,8 +23,6 @@ def open_file(
     """Store a study file, open it to participants, and print its link."""
     from candlelight import design
     from candlelight.rehearsal.budget import budget
-    from candlelight.server import actors
-    from candlelight.server.db.migrate import open_database
     from candlelight.server.drafts import service as drafts
     from candlelight.server.studies import service as studies
     from candlelight.server.studies import site
@@ -31,11 +30,11 @@ def open_file(
     source = design.read_source(file)
     files = design.files_beside(file, source)
     cost = budget(design.load(source, files))  # a faulty file must not leave a new database behind
-    db = open_database()
-    study = studies.open_source(db, actors.OPERATOR, source, files, replace_draft=replace_draft)
+    db, operator = as_operator(create=True)
+    study = studies.open_source(db, operator, source, files, replace_draft=replace_draft)
     link, warnings = (
         studies.link(site.base_url(db), study.slug),
-        drafts.warnings(db, actors.OPERATOR, study.slug),
+        drafts.warnings(db, operator, study.slug),
     )
     for warning in warnings:
         say(f"Warning: {warning}")
@@ -51,15 +50,13 @@ def open_file(
 @commands.command("list")
 def list_studies(as_json: AsJson = False) -> None:
     """List the stored studies."""
-    from candlelight.server import actors
-    from candlelight.server.db.migrate import open_database
     from candlelight.server.lifecycle import listing
     from candlelight.server.studies import service as studies
     from candlelight.server.studies import site
 
-    db = open_database(create=False)
+    db, operator = as_operator()
     base_url = site.base_url(db)
-    listed = [(study, studies.link(base_url, study.slug)) for study in listing.listed(db, actors.OPERATOR)]
+    listed = [(study, studies.link(base_url, study.slug)) for study in listing.listed(db, operator)]
     if as_json:
         print_json([study.model_dump(exclude={"role"}) | {"link": link} for study, link in listed])
         return
@@ -89,8 +86,6 @@ def close(slug: Slug) -> None:
 
 
 def _move(slug: str, move: Literal["pause", "resume", "close"]) -> None:
-    from candlelight.server import actors
-    from candlelight.server.db.migrate import open_database
     from candlelight.server.studies import service as studies
 
-    say(f"{slug} is {studies.move(open_database(create=False), actors.OPERATOR, slug, move).state}.")
+    say(f"{slug} is {studies.move(*as_operator(), slug, move).state}.")
