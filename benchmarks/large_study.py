@@ -29,14 +29,11 @@ PLAYED = 50
 PAYMENT = "\npayment: {currency: GBP, fee: 2.5, bonus: {rate: 0.02, endowment: 1, cap: 3}}\n"
 
 
-def build(db: Database, participants: int) -> None:
-    """Half of them sample, about 800 draws each."""
-    source = (
-        design.templates()["gap"].replace("slug: gap", f"slug: {SLUG}").replace("minimum: 1 ", "minimum: 7 ")
-    )
-    studies.open_source(
-        db, OPERATOR, source.replace("title: Choosing", "title: Simulated - choosing") + PAYMENT, {}
-    )
+def build(db: Database, participants: int, template: str = "gap") -> None:
+    """In the template `gap` half of them sample, about 800 draws each."""
+    source = design.templates()[template].replace(f"slug: {template}", f"slug: {SLUG}")
+    source = source.replace("minimum: 1 ", "minimum: 7 ").replace("\ntitle: ", "\ntitle: Simulated - ")
+    studies.open_source(db, OPERATOR, source + PAYMENT * ("\npayment:" not in source), {})
     for measure in rules.DEFAULTS:  # they would exclude stand-ins that take no time
         exclusions.remove_rule(db, OPERATOR, SLUG, measure)
     bots.fill(db, SLUG, min(PLAYED, participants), kind="real", seed=1)
@@ -76,5 +73,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("database_url")
     parser.add_argument("--participants", type=int, default=5000)
+    parser.add_argument("--template", choices=list(design.templates()), default="gap")
     options = parser.parse_args()
-    build(open_database(options.database_url), options.participants)
+    build(open_database(options.database_url), options.participants, options.template)

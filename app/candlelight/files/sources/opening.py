@@ -23,6 +23,7 @@ from candlelight.files.sources.names import NamedSource, is_named
 Source = str | PathLike[str] | tuple[str, bytes] | pl.DataFrame | Any
 
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+WORKBOOKS = {"xl/workbook.xml": workbook.checked_xlsx, "content.xml": workbook.checked_ods}
 ZIPPED_TABLES = (".csv", ".tsv", ".txt", ".dat", ".parquet", ".dta", ".sav")
 
 
@@ -66,10 +67,9 @@ def _zipped(name: str, data: bytes, wanted: Wanted, sheet: str | None, headings_
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         size = sum(part.file_size for part in archive.infolist())
         require_within(name, size, wanted.limits.size, "bytes when unpacked")
-        if "xl/workbook.xml" in archive.namelist():
-            return workbook.open_xlsx(name, data, wanted, sheet, headings_only)
-        if "content.xml" in archive.namelist():
-            return workbook.open_ods(name, data, wanted, sheet, headings_only)
+        for mark, checked in WORKBOOKS.items():
+            if mark in archive.namelist():
+                return workbook.open_workbook(name, checked(name, data, wanted.limits), wanted, sheet, headings_only)
         members = {
             part: str(path.with_suffix(""))
             for part in archive.infolist()

@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from candlelight.core.errors import InvalidInput
@@ -44,6 +44,7 @@ def _frames(title: str, value: Any) -> Iterator[tuple[str, Any]]:
             yield from _frames(f"{title}${key}" if title else str(key), item)
 
 
+@lru_cache(maxsize=1)  # an analysis opens a file for its header, and then for each of its tables
 def open_r(name: str, data: bytes, limits: Limits) -> list[Grid]:
     import rdata  # it loads pandas, which only these files should pay for
 

@@ -5,7 +5,7 @@ import re
 import zipfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial, reduce
+from functools import cache, lru_cache, partial, reduce
 from typing import Any
 from xml.parsers import expat
 
@@ -72,20 +72,25 @@ class _OdsSurvey:
 
     def __init__(self, name: str, limits: Limits) -> None:
         self.name, self.limits = name, limits
-        self.row = self.column = self.width = self.text = 0
+        self.row = self.column = self.width = self.height = self.text = 0
         self.has_errors = False
 
     def element(self, tag: str, attributes: dict[str, str]) -> None:
+        if not attributes and tag == "text:p":  # half of all elements
+            return
         if tag == "table:table":
-            self.row = self.width = 0
+            self.row = self.width = self.height = 0
         elif tag == "table:table-row":
             self.row, self.column = self.row + abs(int(attributes.get("table:number-rows-repeated", 1))), 0
         elif tag in ("table:table-cell", "table:covered-table-cell"):
             self.column += abs(int(attributes.get("table:number-columns-repeated", 1)))
-            if any(key.startswith("office:") or key == "table:formula" for key in attributes):
-                self.width = max(self.width, self.column)
+            if "office:value-type" in attributes or any(
+                key.startswith("office:") or key == "table:formula" for key in attributes
+            ):
                 self.has_errors |= attributes.get("calcext:value-type") == "error"
-                _refuse_extent(self.name, self.width, self.row, self.limits)
+                if self.column > self.width or self.row > self.height:
+                    self.width, self.height = max(self.width, self.column), self.row
+                    _refuse_extent(self.name, self.width, self.height, self.limits)
         elif tag == "text:s":
             self.text += abs(int(attributes.get("text:c", 1)))
             require_within(self.name, self.text, self.limits.size, "bytes when unpacked")
@@ -154,7 +159,8 @@ def _grid(name: str, sheet: _Sheet, alone: bool, floats: Callable[[_Sheet], pl.D
     return Grid(place, sheet.headings, cells, sheet.texts.height, sheet.header_row + 2, sheet=sheet.name)
 
 
-def _open(name: str, data: bytes, wanted: Wanted, pattern: str | None, headings_only: bool) -> list[Grid]:
+def open_workbook(name: str, data: bytes, wanted: Wanted, pattern: str | None, headings_only: bool) -> list[Grid]:
+    """The sheets of an xlsx or ods file that has been checked, or those that fit `pattern`."""
     import fastexcel  # only these files should pay for its import
 
     book = fastexcel.read_excel(data)
@@ -172,20 +178,22 @@ def _open(name: str, data: bytes, wanted: Wanted, pattern: str | None, headings_
     return [_grid(name, sheet, len(book.sheet_names) == 1, floats) for sheet in _sheets(texts, wanted)]
 
 
-def open_xlsx(name: str, data: bytes, wanted: Wanted, pattern: str | None, headings_only: bool) -> list[Grid]:
-    if with_errors := _survey(name, data, wanted.limits):
-        data = _errors_as_text(data, with_errors, partial(ERROR_CELL.sub, rb"\1str"))
-    return _open(name, data, wanted, pattern, headings_only)
+# An analysis opens a workbook for its header, and then for each of its tables.
+@lru_cache(maxsize=1)
+def checked_xlsx(name: str, data: bytes, limits: Limits) -> bytes:
+    """The workbook as `open_workbook` needs it, or a refusal of its size."""
+    with_errors = _survey(name, data, limits)
+    return _errors_as_text(data, with_errors, partial(ERROR_CELL.sub, rb"\1str")) if with_errors else data
 
 
-def open_ods(name: str, data: bytes, wanted: Wanted, pattern: str | None, headings_only: bool) -> list[Grid]:
-    survey, parser = _OdsSurvey(name, wanted.limits), expat.ParserCreate()
+@lru_cache(maxsize=1)
+def checked_ods(name: str, data: bytes, limits: Limits) -> bytes:
+    """As `checked_xlsx`."""
+    survey, parser = _OdsSurvey(name, limits), expat.ParserCreate()
     parser.StartElementHandler = survey.element
     with zipfile.ZipFile(io.BytesIO(data)) as archive, archive.open("content.xml") as stream:
         parser.ParseFile(stream)
-    if survey.has_errors:
-        data = _errors_as_text(data, {"content.xml"}, partial(ODS_ERROR.sub, b""))
-    return _open(name, data, wanted, pattern, headings_only)
+    return _errors_as_text(data, {"content.xml"}, partial(ODS_ERROR.sub, b"")) if survey.has_errors else data
 
 
 def open_xls(name: str, data: bytes, wanted: Wanted, pattern: str | None) -> list[Grid]:
