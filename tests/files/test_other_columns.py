@@ -12,6 +12,7 @@ from candlelight import read_choices, read_judgments
 from candlelight.core.conditions import conditions, in_words, varying
 from candlelight.core.errors import InvalidInput
 from candlelight.files.people import with_people
+from support.recipes import recipe
 
 TABLE = """\
 participant,arm,mode,problem,trial,choice,a_x1,a_p1,a_n1,b_x1,b_p1,b_n1,Age,block,format
@@ -93,3 +94,34 @@ def test_a_study_joins_its_questionnaires_under_names_that_change_no_other_colum
     assert texts(choices.column("answer_mode")) == ["bus", "bus", ""]
     np.testing.assert_array_equal(choices.numbers("r_mood"), [5, 5, np.nan])
     np.testing.assert_array_equal(choices.numbers("iq"), [np.nan, np.nan, 99])
+
+
+@pytest.mark.parametrize("long_too", [False, True])
+def test_what_surveys_and_a_table_say_of_a_person_stands_beside_each_of_their_answers(long_too):
+    same = "set: {mode: description, a_x1: 4, a_p1: 0.5, a_x2: 0, b_x1: 3, b_p1: 1}"
+    asked = "questions: {q1: {problem: 1, domain: up}, q2: {problem: 2, domain: down}}"
+    entries = [f"{{file: {name}.csv, {same}, {asked}}}" for name in ("one", "two")]
+    entries += [f"{{file: long.csv, {same}}}"] * long_too
+    files = {
+        "one.csv": "participant,q1,q2,age\nann,A,B,20\nnobody,,,unknown\nbob,,A,30\n",
+        "two.csv": "participant,town,q1,q2,age\ncy,Bern,B,A,40\n",
+        "long.csv": "participant,problem,choice,age\ndi,1,A,50\n",
+        "people.csv": "participant,score\ncy,3\nabsent,none given\nann,1\n",
+    }
+    choices = read_choices(recipe(f"choices: [{', '.join(entries)}]\nparticipants: people.csv", files))
+    sent = pickle.loads(pickle.dumps(choices.where(np.arange(len(choices)) > 0)))
+    for table, rows in ((choices, slice(len(choices))), (sent, slice(1, len(choices)))):
+        np.testing.assert_equal(table.numbers("age"), [20, 20, 30, 40, 40, 50][rows])
+        np.testing.assert_equal(table.numbers("score"), [1, 1, np.nan, 3, 3, np.nan][rows])
+        assert table.column("town").equals("Bern").tolist() == [0, 0, 0, 1, 1, 0][rows]
+        assert table.column("domain").equals("up").tolist() == [1, 0, 0, 1, 0, 0][rows]
+
+
+def test_a_wide_survey_is_not_written_out_for_each_answer():
+    cells = {"participant": range(200)} | {f"{kind}{k}": ["A"] * 200 for kind in "qt" for k in range(40)}
+    asked = ", ".join(f"q{k}: {{problem: {k}}}" for k in range(40))
+    same = "{mode: description, a_x1: 4, a_p1: 1, b_x1: 3, b_p1: 1}"
+    text = f"choices: {{file: s.csv, set: {same}, questions: {{{asked}}}}}"
+    choices = read_choices(recipe(text, {"s.csv": pl.DataFrame(cells).write_csv()}))
+    assert len(choices.others.columns) == 40
+    assert len(pickle.dumps(choices.others)) < 40 * len(choices)  # a byte for each cell

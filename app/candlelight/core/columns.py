@@ -87,6 +87,22 @@ class Converted:
 
 
 @dataclass(frozen=True, eq=False)
+class RepeatedColumn:
+    """A `ColumnSource` with these `rows` of a shorter one, as a person's age stands beside each answer."""
+
+    source: ColumnSource
+    rows: Ints
+
+    @property
+    def labels(self) -> Labels:
+        return self.source.labels[self.rows]
+
+    @property
+    def numbers(self) -> Floats | None:
+        return None if self.source.numbers is None else self.source.numbers[self.rows]
+
+
+@dataclass(frozen=True, eq=False)
 class OtherColumns:
     """Whole columns and the `rows` selected from them, so that a selection costs the same for any number."""
 
@@ -105,7 +121,16 @@ class OtherColumns:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process gets only the selected rows, and needs no file reader."""
-        own = {name: Converted(self.labels(name).compact(), self.numbers(name)) for name in self.columns}
+        shared = {id(own.rows): own.rows for own in self.columns.values() if isinstance(own, RepeatedColumn)}
+        rows = {key: whole[self.rows] for key, whole in shared.items()}
+        own = {
+            name: RepeatedColumn(
+                Converted(column.source.labels, column.source.numbers), rows[id(column.rows)]
+            )
+            if isinstance(column, RepeatedColumn)
+            else Converted(self.labels(name).compact(), self.numbers(name))
+            for name, column in self.columns.items()
+        }
         return type(self), (own, np.arange(len(self.rows)))
 
 

@@ -22,7 +22,14 @@ from candlelight.files.sources.opening import Source, file_name, open_grid, open
 from candlelight.files.sources.surveys import without_extra_headers
 from candlelight.files.tables.draws import JOINED_ON
 from candlelight.files.tables.keys import key_of
-from candlelight.files.tables.source import Origin, SourceTable, filled_rows, other_cells, stacked
+from candlelight.files.tables.source import (
+    Origin,
+    RepeatedCells,
+    SourceTable,
+    filled_rows,
+    other_cells,
+    stacked,
+)
 
 
 @dataclass(frozen=True)
@@ -293,10 +300,11 @@ class _Reader:
             rows.append(np.flatnonzero(given))
         person = np.concatenate(rows)
         self._count_unanswered(len(people) * len(answers) - len(person))
-        self.layout.limits.require_shape(self.grid.name, len(person), len(people.others))
         table = stacked(parts)
-        others = {name: cells.where(person) for name, cells in people.others.items()}
-        return replace(table, others=others | dict(table.others)).where(np.argsort(person, kind="stable"))
+        about = {name: cells for name, cells in people.others.items() if name not in table.others}
+        return replace(table, repeated=(RepeatedCells(about, person),)).where(
+            np.argsort(person, kind="stable")
+        )
 
 
 def _numbered(draws: SourceTable) -> SourceTable:

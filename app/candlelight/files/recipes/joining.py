@@ -1,5 +1,7 @@
 """Joins a table of problems or of participants to the answers."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from candlelight.core.columns import Bools, Ints
@@ -9,7 +11,7 @@ from candlelight.files.recipes.entries import ReadRows
 from candlelight.files.sources.cells import Cells, Numbers, as_texts, blank_like, concatenated, folded
 from candlelight.files.tables.derived import has_outcomes
 from candlelight.files.tables.keys import key_of, matching_rows, shared_columns
-from candlelight.files.tables.source import SourceTable, parsed, stacked
+from candlelight.files.tables.source import RepeatedCells, SourceTable, parsed, stacked
 
 JOINED_BY = {
     "problem": ("problem", "study", "arm"),
@@ -93,15 +95,21 @@ def joined(answers: ReadRows, other: ReadRows, subject: str) -> ReadRows:
         table.notes.append(
             f"{count(int(gone.sum()), 'row')} of answers went with the {subject}s that were left out."
         )
-        left_out, table = stacked([left_out, table.where(gone)]), table.where(~gone)
+        left_out, table = stacked([left_out, replace(table, repeated=()).where(gone)]), table.where(~gone)
     row = matching_rows(table, other.kept, names)
     _refuse_unmatched(table, other, names, row)
-    added = {}
+    added, about, taken = {}, {}, set(table.other_names)
     for name, cells in _constant_columns(parsed(other.kept), names).items():
-        if name in table.others or (table.layout.knows(name) and name not in other.kept.columns):
+        if name in taken or (table.layout.knows(name) and name not in other.kept.columns):
             continue
-        cells = concatenated([cells, blank_like(cells, 1)]).where(row)  # -1 picks the empty cell
-        added[name] = _agreed(table, name, cells, other.kept.name) if name in table.columns else cells
+        cells = concatenated([cells, blank_like(cells, 1)])  # which the row -1 picks
+        if not table.layout.knows(name):
+            about[name] = cells
+        elif name in table.columns:
+            added[name] = _agreed(table, name, cells.where(row), other.kept.name)
+        else:
+            added[name] = cells.where(row)
+    table = replace(table, repeated=(*table.repeated, RepeatedCells(about, row)))
     return ReadRows(table.with_columns(added), left_out)
 
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from itertools import compress, islice
 
 import polars as pl
@@ -161,6 +162,7 @@ def open_delimited(name: str, data: bytes, wanted: Wanted, headings_only: bool) 
         frame, comma = _rows(name, text, separator, header_row, numeric, marks)
     settled = marks if separator != "," and pl.Float64 in frame.dtypes and marks else None
 
+    @cache
     def cells(position: int, number: bool | None) -> Cells:
         found = cells_of(frame.to_series(position), number=number)
         if isinstance(found, Numbers):

@@ -69,7 +69,9 @@ def _zipped(name: str, data: bytes, wanted: Wanted, sheet: str | None, headings_
         require_within(name, size, wanted.limits.size, "bytes when unpacked")
         for mark, checked in WORKBOOKS.items():
             if mark in archive.namelist():
-                return workbook.open_workbook(name, checked(name, data, wanted.limits), wanted, sheet, headings_only)
+                return workbook.open_workbook(
+                    name, checked(name, data, wanted.limits), wanted, sheet, headings_only
+                )
         members = {
             part: str(path.with_suffix(""))
             for part in archive.infolist()

@@ -159,7 +159,9 @@ def _grid(name: str, sheet: _Sheet, alone: bool, floats: Callable[[_Sheet], pl.D
     return Grid(place, sheet.headings, cells, sheet.texts.height, sheet.header_row + 2, sheet=sheet.name)
 
 
-def open_workbook(name: str, data: bytes, wanted: Wanted, pattern: str | None, headings_only: bool) -> list[Grid]:
+def open_workbook(
+    name: str, data: bytes, wanted: Wanted, pattern: str | None, headings_only: bool
+) -> list[Grid]:
     """The sheets of an xlsx or ods file that has been checked, or those that fit `pattern`."""
     import fastexcel  # only these files should pay for its import
 

@@ -44,7 +44,7 @@ def read_amounts(table: SourceTable, column: str) -> Floats:
 
 
 def _refuse_a_third_option(table: SourceTable) -> None:
-    for column in table.others:
+    for column in table.other_names:
         if THIRD_OPTION.fullmatch(column) and not (empty := table.kept().labels(column).equals("")).all():
             cause = (
                 "this is a third option, and only choices between two can be analysed. Remove these rows, "

@@ -3,13 +3,22 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate, chain, count
 from typing import NoReturn, Self
 
 import numpy as np
 
-from candlelight.core.columns import Bools, Floats, Ints, Labels, OtherColumns, plain_heading
+from candlelight.core.columns import (
+    Bools,
+    ColumnSource,
+    Floats,
+    Ints,
+    Labels,
+    OtherColumns,
+    RepeatedColumn,
+    plain_heading,
+)
 from candlelight.core.errors import InvalidInput
 from candlelight.core.wording import listing
 from candlelight.files.sources.cells import (
@@ -37,6 +46,17 @@ class Origin:
 
 
 @dataclass(frozen=True)
+class RepeatedCells:
+    """Columns with a row for each person or problem, and which of those `rows` each answer has.
+
+    Written out beside every answer, a survey's hundreds of columns would take gigabytes.
+    """
+
+    columns: Mapping[str, Cells]
+    rows: Ints
+
+
+@dataclass(frozen=True)
 class SourceTable:
     """A table without its titles and empty rows. Methods take our column names and row indices from 0."""
 
@@ -50,6 +70,11 @@ class SourceTable:
     settled_marks: Readings | None = None
     # Sentences on what reading had to work out or leave out. Tables made from this one share the list.
     notes: list[str] = field(default_factory=list)
+    repeated: tuple[RepeatedCells, ...] = ()  # further `others`
+
+    @property
+    def other_names(self) -> list[str]:
+        return [*(name for part in self.repeated for name in part.columns), *self.others]
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -79,6 +104,7 @@ class SourceTable:
             others={name: cells.where(keep) for name, cells in self.others.items()},
             row_numbers=self.row_numbers[keep],
             origin=None if self.origin is None else self.origin[keep],
+            repeated=tuple(replace(part, rows=part.rows[keep]) for part in self.repeated),
         )
 
     def with_columns(self, added: Mapping[str, Cells]) -> Self:
@@ -183,8 +209,16 @@ class SourceTable:
 
     def kept(self, *known: str) -> OtherColumns:
         """The columns that the layout does not know, and those of the `known` ones that the table has."""
-        cells = {name: self.columns[name] for name in known if name in self.columns} | dict(self.others)
-        columns = {name: LazyColumn(own, self.separator, self.marks) for name, own in cells.items()}
+        lazy = partial(LazyColumn, separator=self.separator, marks=self.marks)
+        columns: dict[str, ColumnSource] = {
+            name: lazy(self.columns[name]) for name in known if name in self.columns
+        }
+        columns |= {name: lazy(own) for name, own in self.others.items()}
+        for part in self.repeated:
+            used, rows = np.unique(part.rows, return_inverse=True)  # nobody else's text may hide numbers
+            columns |= {
+                name: RepeatedColumn(lazy(own.where(used)), rows) for name, own in part.columns.items()
+            }
         return OtherColumns(columns, np.arange(len(self)))
 
 
@@ -231,18 +265,13 @@ def stacked(tables: Sequence[SourceTable]) -> SourceTable:
     """
     if len(tables) == 1:
         return tables[0]
+    by_row = {name for table in tables for name in table.others}
+    if not all(len(own.repeated) == 1 and by_row.isdisjoint(own.repeated[0].columns) for own in tables):
+        tables = list(map(_written_out, tables))
     first = tables[0]
     names = {name for table in tables for name in (*table.columns, *table.others)}
     first.layout.limits.require_shape(first.name, sum(map(len, tables)), len(names))
-
-    def together(parts: list[Mapping[str, Cells]]) -> dict[str, Cells]:
-        example = {name: cells for part in parts for name, cells in part.items()}
-        sizes = list(zip(parts, map(len, tables), strict=True))
-        return {
-            name: concatenated([part.get(name) or blank_like(like, size) for part, size in sizes])
-            for name, like in example.items()
-        }
-
+    sizes = list(map(len, tables))
     starts = accumulate((len(table.origins) for table in tables), initial=0)
     origin = [
         start + (np.zeros(len(table), np.intp) if table.origin is None else table.origin)
@@ -251,15 +280,43 @@ def stacked(tables: Sequence[SourceTable]) -> SourceTable:
     separators = {table.separator for table in tables}
     return SourceTable(
         first.layout,
-        together([parsed(table).columns for table in tables]),
-        together([table.others for table in tables]),
+        _together([parsed(table).columns for table in tables], sizes),
+        _together([table.others for table in tables], sizes),
         np.concatenate([table.row_numbers for table in tables]),
         tuple(each for table in tables for each in table.origins),
         np.concatenate(origin),
         ";" if ";" in separators else first.separator,
         first.marks if all(table.marks == first.marks for table in tables) else {},
         first.notes,
+        (_all_repeated([table.repeated[0] for table in tables]),) if first.repeated else (),
     )
+
+
+def _together(parts: Sequence[Mapping[str, Cells]], sizes: Sequence[int]) -> dict[str, Cells]:
+    example = {name: cells for part in parts for name, cells in part.items()}
+    return {
+        name: concatenated(
+            [part.get(name) or blank_like(like, size) for part, size in zip(parts, sizes, strict=True)]
+        )
+        for name, like in example.items()
+    }
+
+
+def _all_repeated(parts: Sequence[RepeatedCells]) -> RepeatedCells:
+    sizes = [max((len(cells.blank) for cells in part.columns.values()), default=1) for part in parts]
+    rows = [
+        start + part.rows * bool(part.columns)
+        for start, part in zip(accumulate(sizes, initial=0), parts, strict=False)
+    ]
+    return RepeatedCells(_together([part.columns for part in parts], sizes), np.concatenate(rows))
+
+
+def _written_out(table: SourceTable) -> SourceTable:
+    if not table.repeated:
+        return table
+    table.layout.limits.require_shape(table.name, len(table), len(table.other_names))
+    cells = {name: own.where(part.rows) for part in table.repeated for name, own in part.columns.items()}
+    return replace(table, others={**table.others, **cells}, repeated=())
 
 
 def parsed(table: SourceTable) -> SourceTable:
