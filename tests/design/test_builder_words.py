@@ -140,6 +140,7 @@ def test_a_template_is_warned_only_of_its_consent_form(template):
     assert [each.panel for each in oversights(source, design.load(source), {})] == ["consent"]
 
 
+BONUS = ("payment", {"currency": "GBP", "bonus": {"rate": "1"}})
 CLINIC = [
     ("blocks", 0, "title", "The clinic"),
     ("blocks", 0, "text", "A runner limps in."),
@@ -153,7 +154,8 @@ CLINIC = [
     ("template", "changes", "warned"),
     [
         ("own-scenario", CLINIC, ["still explains the template’s study", "that the ferry sails?” is left"]),
-        ("gap", [("payment", {"currency": "GBP", "bonus": {"rate": "1"}})], ["never told about the bonus"]),
+        ("gap", [BONUS], ["never told about the bonus"]),
+        ("gap", [BONUS, ("blocks", 4, {"type": "instructions", "text": "A bonus!"})], ["never told about"]),
         ("gap-paid", [("blocks", 2, "arms", ["description"]), ("blocks", 3, None)], ["People in experience"]),
         ("gap-paid", [("payment", "bonus", "rate", "0.05")], ["template’s amounts of money"]),
         ("feedback", [("blocks", 5, "rounds", "10")], ["but you changed “Rounds of each problem”"]),

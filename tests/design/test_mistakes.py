@@ -29,6 +29,11 @@ def listed(a):
         ("blocks:\n- {type: instructions, text: Hello, world}", 5, "quote that text"),
         ("blocks:\n- type: instructions\n  text: Note: this", 6, "text that has a colon"),
         ("blocks:\n\t- type: instructions", 5, "Indent with spaces"),
+        (
+            "problems:\n  s: {list: [{name: x, a: 1, b: 3}]}\n  t: {list: [{name: X, a: 2, b: 3}]}\n" + READ,
+            6,
+            "a different problem is also called 'X'",
+        ),
         ("title: again\n" + READ, 4, "set twice"),
         ("minutes: 2,5\n" + READ, 4, "decimal point"),
         ("minutes: nan\n" + READ, 4, "finite"),

@@ -59,6 +59,21 @@ def test_a_replaced_file_is_listed_and_each_version_downloads_its_own(db):
     assert design.load(*unzipped(db, 1)) == design.load(SOURCE, FILES)
 
 
+def test_an_edit_that_is_overtaken_while_it_is_checked_keeps_both(sqlite, monkeypatch):
+    args, check = (sqlite, OPERATOR, "sheets"), design.load
+    studies.create(sqlite, OPERATOR, SOURCE, FILES)
+
+    def overtaken(*given, **settings):
+        monkeypatch.undo()
+        drafts.amend(*args, [(("title",), "Theirs")])
+        return check(*given, **settings)
+
+    monkeypatch.setattr(design, "load", overtaken)
+    drafts.amend(*args, [(("quota",), "7")])
+    saved = drafts.stored(*args).load()
+    assert (saved.title, saved.quota) == ("Theirs", 7)
+
+
 def test_a_version_downloads_the_files_that_its_recipe_names(db):
     source = SOURCE.replace("problems.csv", "recipe.yaml")
     files = FILES | {"recipe.yaml": b"problems: [{file: prob*.csv}]"}
