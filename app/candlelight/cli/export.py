@@ -78,7 +78,7 @@ def verify(
         )
     if checked.unchecked:
         same += (
-            f". The report has changed since the archive was made, so its sentences and its other "
+            f". This version writes a different report, so the archive's sentences and its other "
             f"{checked.unchecked:,} numbers were not checked. Candlelight {checked.made_by} checks them all"
         )
     print(same + ".")
