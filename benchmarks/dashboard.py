@@ -107,7 +107,7 @@ def measured(command: list[str], environment: dict[str, str]) -> tuple[float, fl
                 together = max(
                     together, sum({tuple(p.cmdline()): p.memory_info().rss for p in alive}.values())
                 )
-            time.sleep(0.1)
+            time.sleep(0.5)  # the largest process's own peak is known exactly
         status, kilobytes, cpu = map(float, process.stdout.read().splitlines()[-1].split())
     if status:
         sys.exit(f"{' '.join(command)} failed.")

@@ -156,8 +156,8 @@ class Choices(NamedColumns):
             return self
         draws = self.draws
         if draws is not None:
-            kept = keep[draws.row]
-            kept = slice(None) if kept.all() else kept  # then their options and slots are shared
+            wanted = keep[draws.row]
+            kept = slice(None) if wanted.all() else wanted  # a slice shares the options and slots
             place = np.cumsum(keep, dtype=draws.row.dtype) - 1
             draws = Draws(place[draws.row[kept]], draws.option[kept], draws.slot[kept])
         return self.pick(rows, draws)
