@@ -56,6 +56,10 @@ def test_an_earlier_editions_flagged_fit_may_end_higher_but_only_on_the_same_dat
         return {"numbers": numbers, "document": {"sections": []}}
 
     then, now = candlelight.fit(choices, fix=poorer), stored(best, 3, "at_bound")
+    at_bound = stored(candlelight.fit(choices, fix=poorer | {"delta_gain": 1e4}), 1)
+    parameters = at_bound["numbers"]["two_stage"]["pooled"]["description"]["parameters"]
+    parameters["delta_gain"]["estimate"] = 10000.00000000001  # exp(log(1e4)), as a search gives it
+    assert compare(at_bound, now, choices).differences == []
     found = compare(stored(then, 1), now, choices)
     assert (len(found.improved), found.differences) == (1, [])
     other = candlelight.fit(replace(choices, chose_a=~choices.chose_a), fix=poorer)

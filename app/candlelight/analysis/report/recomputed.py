@@ -95,7 +95,8 @@ def _has_improved(then: dict[str, Any], now: dict[str, Any], choices: Choices | 
     settings = {key: now[key] for key in ("study", "mode", "prior", "recency")}
     settings["outcomes"] = now["outcomes"] if now["outcomes"] in OUTCOME_RULES else None
     try:
-        estimates = {name: own["estimate"] for name, own in then["parameters"].items()}
+        # Rounded, since the last digit of an estimate at its bound can lie outside the range.
+        estimates = {name: float(f"{own['estimate']:.13g}") for name, own in then["parameters"].items()}
         return _agree(place, stored, twostage.fit(choices, fix=estimates, **settings).log_likelihood)
     except CandlelightError:
         return False
