@@ -8,12 +8,14 @@ from contextlib import ExitStack, closing, contextmanager
 import pytest
 from sqlalchemy import text
 
+from candlelight.server.accounts import service as accounts
 from candlelight.server.actors import OPERATOR
 from candlelight.server.analyses import service as analyses
 from candlelight.server.analyses import uploads
 from candlelight.server.db.migrate import open_database
 from support import needs
 from support.analyses import work_off
+from support.dashboard import PASSWORD
 from support.postgres import Postgres, find_programs
 from support.server import free_port, wait_until
 from support.workers import let_leases_lapse, record, under_way, wait_for, wait_for_exit, worker
@@ -24,7 +26,11 @@ SETTINGS = {"replicates": 4000, "seed": 5}  # some seconds of work
 
 
 def ask(db, table):
-    upload = uploads.store(db, OPERATOR, uploads.Incoming("choices.csv", io.BytesIO(table)))
+    upload = uploads.store(
+        db,
+        accounts.create(db, "owner@example.org", PASSWORD),
+        uploads.Incoming("choices.csv", io.BytesIO(table)),
+    )
     return analyses.request(db, OPERATOR, "bootstrap", SETTINGS, upload=upload.id)
 
 
