@@ -62,7 +62,8 @@ def batch(
     from candlelight.server.payments import batches
 
     narrowing = {"currency": currency, "prolific_study": prolific_study, "obstacle": obstacle or ""}
-    made = batches.create(*as_operator(), slug, route, **narrowing)
+    db, operator = as_operator()
+    made = batches.create(db, operator, slug, route, **narrowing)
     say(made.summary)
     sys.stdout.buffer.write(made.as_file())
 
