@@ -14,7 +14,9 @@ MOST_STEPS, TENTATIVE_STEPS = 300, 30
 NEWTON_WITHIN = 0.5  # of the top, in log-likelihood. Further off, Fisher scoring is surer and cheaper.
 PRECISE = 1e-5  # Newton's method squares the error, so the last step lands far closer than this
 LEVEL = 1e-9
-NEGLIGIBLE_STEP = 1e-4  # it changes a standard error by about this share of itself
+# After a gain this small, Newton's next step is mostly negligible: it changes a standard error by less than
+# about this share of itself.
+LAST_GAIN, NEGLIGIBLE_STEP = 0.01, 1e-4
 # A large table's likelihood is so nearly quadratic that Newton's method can start further off, and that after
 # a last step this small, in gain and in length, the curvature and the scores need not be found again.
 LARGE_NEWTON_WITHIN, LARGE_GAIN, LARGE_STEP = 10.0, 0.01, 0.005
@@ -63,7 +65,6 @@ def climb(
     converged, last, rough = not len(point), None, tolerance >= NEWTON_WITHIN
     # Later climbs mostly end at a known optimum, before they need any curvature.
     large = likelihood.is_large and not (rough or known)
-    scores = large or assessed
     for taken in range(MOST_STEPS if len(point) and math.isfinite(height) else 0):
         if height > likelihood.perfect / 100:
             converged = True
@@ -82,7 +83,7 @@ def climb(
             if optimum.attracts(target) and abs(height + gain - optimum.log_likelihood) < 1:
                 return optimum
         least_gain, least_step = (LARGE_GAIN, LARGE_STEP) if large else (tolerance, NEGLIGIBLE_STEP)
-        if exact and free and scores and 0 <= gain < least_gain and length < least_step:
+        if exact and free and found.scores is not None and 0 <= gain < least_gain and length < least_step:
             last = replace(found, log_likelihood=height + gain)
         if last or ((exact or rough) and free and 0 <= gain < tolerance and length < 0.1):
             point, height, converged = target, height + gain, True
@@ -96,6 +97,7 @@ def climb(
             radius = length / 4
             continue
         try_exact = exact or gain < (LARGE_NEWTON_WITHIN if large else NEWTON_WITHIN)
+        scores = large or (assessed and gain < LAST_GAIN)
         trial = _quadratic(likelihood, space, target, try_exact, scores)
         ratio = (trial[0] - height) / gain
         if ratio > 0.01:

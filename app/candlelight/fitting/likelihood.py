@@ -52,9 +52,11 @@ class Likelihood:
         person = (np.cumsum(np.bincount(codes) > 0) - 1)[codes]
         designs = {name: design for name, (_, design) in covariates.items()}
         usage, keys = Usage(by_row=bool(designs)), observations.grouping()
+        # In a table of a few chunks, the calls for one more cost more than the cache saves.
+        size = observations.rows_per_chunk * (1 if len(person) >= LARGE else 2)
         chunks = [
             Chunk.of(observations, rows, person[rows], keys, designs, usage)
-            for rows in divide(person, observations.rows_per_chunk)
+            for rows in divide(person, size)
         ]
         features = frozenset[str]().union(*(chunk.predictor.features for chunk in chunks))
         used = tuple(name for name, parameter in parameters.items() if parameter.needs <= features)

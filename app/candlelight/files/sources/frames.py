@@ -1,5 +1,6 @@
 """Data frames in memory."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -27,9 +28,10 @@ def pandas_grid(name: str, frame: Any) -> Grid:
     """Column by column, since polars' own conversion needs pyarrow and fails on columns of mixed types."""
     if any(level is not None and level not in frame.columns for level in frame.index.names):
         frame = frame.reset_index()
+    series = cache(lambda: [column for _, column in frame.items()])  # a look at the headings needs none
 
     def cells(position: int, number: bool | None) -> Cells:
-        column = frame.iloc[:, position]
+        column = series()[position]
         if number is not False and isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiu":
             return Numbers.of(column.to_numpy(copy=not number))  # a kept column outlives the call
         try:
