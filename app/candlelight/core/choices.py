@@ -174,6 +174,11 @@ class Choices(NamedColumns):
         }
         return replace(self, **columns, draws=draws)
 
+    def problem_numbers(self) -> Ints:
+        """Each row's problem, from 0. One name in two studies is two problems."""
+        keys = self.study.codes * len(self.problem.names) + self.problem.codes
+        return np.unique(keys, return_inverse=True)[1]
+
     def arms_in(self, mode: Mode) -> list[str]:
         return self.arm[np.flatnonzero(self.mode.equals(mode))].present()
 

@@ -36,6 +36,21 @@ def spread(
     return spread_chunks(work, chunks, label=label, progress=progress, executor=executor)
 
 
+def spread_calls(
+    calls: Sequence[Callable[[], Result]],
+    *,
+    label: str,
+    progress: Progress = silent,
+    executor: Executor | None = None,
+) -> list[Result]:
+    """`spread` for units that are each a `functools.partial` with all of its arguments."""
+    return spread_chunks(_call, [[call] for call in calls], label=label, progress=progress, executor=executor)
+
+
+def _call(calls: Sequence[Callable[[], Result]]) -> list[Result]:
+    return [call() for call in calls]
+
+
 def spread_chunks(
     work: Callable[[Chunk], Sequence[Result]],
     chunks: Sequence[Chunk],

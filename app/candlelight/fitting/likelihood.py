@@ -55,8 +55,7 @@ class Likelihood:
         # In a table of a few chunks, the calls for one more cost more than the cache saves.
         size = observations.rows_per_chunk * (1 if len(person) >= LARGE else 2)
         chunks = [
-            Chunk.of(observations, rows, person[rows], keys, designs, usage)
-            for rows in divide(person, size)
+            Chunk.of(observations, rows, person[rows], keys, designs, usage) for rows in divide(person, size)
         ]
         features = frozenset[str]().union(*(chunk.predictor.features for chunk in chunks))
         used = tuple(name for name, parameter in parameters.items() if parameter.needs <= features)

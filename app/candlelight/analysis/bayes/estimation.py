@@ -2,8 +2,9 @@
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable
 from concurrent.futures import Executor
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -15,7 +16,7 @@ from candlelight.analysis.twostage.rows import ChoiceTable, as_choices, within
 from candlelight.analysis.twostage.specification import FitSettings
 from candlelight.core.choices import Choices
 from candlelight.core.errors import InvalidInput, NotEnoughData, TooLarge
-from candlelight.core.parallel import generator, spread_chunks
+from candlelight.core.parallel import generator, spread_calls
 from candlelight.core.progress import Progress, silent
 from candlelight.core.wording import count, number
 from candlelight.fitting.hierarchical.model import Hierarchy, Level
@@ -69,15 +70,13 @@ def fit_hierarchical(
         level: approach(Integrator(own.observations, own.likelihood, seed, silent, None), own.optima[0])
         for own, level in zip(prepared, levels, strict=True)
     }
-    groups_of_chains: list[list[Any]] = []
+    calls: list[Callable[[], Chains]] = []
     for hierarchy in hierarchies:
         start = ChainStart.of(hierarchy, [fits[place.level] for place in hierarchy.places])
         for _ in range(chains // hierarchy.chains_at_once):
-            random = generator(seed, len(groups_of_chains))
-            groups_of_chains.append([(hierarchy, start, draws_per_chain, warm_up, random)])
-    parts = iter(
-        spread_chunks(_run, groups_of_chains, label="Sampling", progress=progress, executor=executor)
-    )
+            random = generator(seed, len(calls))
+            calls.append(partial(run_chains, hierarchy, start, draws_per_chain, warm_up, random))
+    parts = iter(spread_calls(calls, label="Sampling", progress=progress, executor=executor))
     sampled = {own: Chains.join([*islice(parts, chains // own.chains_at_once)]) for own in hierarchies}
     seconds = time.perf_counter() - began
 
@@ -115,10 +114,6 @@ def fit_hierarchical(
         trace=trace,
         definition=model,
     )
-
-
-def _run(tasks: Sequence[tuple[Any, ...]]) -> list[Chains]:
-    return [run_chains(*task) for task in tasks]
 
 
 def _prepare_modes(choices: Choices, settings: FitSettings) -> list[Prepared]:

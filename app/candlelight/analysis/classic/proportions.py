@@ -62,6 +62,18 @@ class Differences:
     p: Floats
 
 
+def t_test(difference: float, se: float, df: int) -> tuple[float, float, float]:
+    """The ends of the 95% interval for a difference of shares, and its p-value."""
+    from scipy.special import stdtr, stdtrit
+
+    reach = float(stdtrit(df, 0.975)) * se
+    return (
+        max(-1.0, difference - reach),
+        min(1.0, difference + reach),
+        2 * float(stdtr(df, -abs(difference) / se)),
+    )
+
+
 def differences(earlier: Shares, later: Shares) -> Differences:
     from scipy.special import ndtr
 

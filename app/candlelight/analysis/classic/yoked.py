@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from candlelight.analysis.classic.proportions import t_test
 from candlelight.analysis.descriptive.measures import measures_of, with_true_problems
 from candlelight.core.choices import Choices
 from candlelight.core.columns import Bools, Floats, Ints
@@ -101,8 +102,6 @@ def _partners(choices: Choices, donor: Ints, yoked: Bools) -> Ints:
 
 
 def _paired(donors: Floats, yoked: Floats, donor: Ints) -> PairedShare | None:
-    from scipy.special import stdtr, stdtrit
-
     known = ~np.isnan(donors + yoked)
     if not known.any():
         return None
@@ -112,9 +111,5 @@ def _paired(donors: Floats, yoked: Floats, donor: Ints) -> PairedShare | None:
     share = PairedShare(count, float(first.mean()), float(second.mean()), float(gaps.mean()))
     if count < FEWEST_DONORS or np.ptp(gaps) < 1e-12:
         return share
-    se = float(gaps.std(ddof=1)) / math.sqrt(count)
-    reach = float(stdtrit(count - 1, 0.975)) * se
-    p = 2 * float(stdtr(count - 1, -abs(share.difference) / se))
-    return replace(
-        share, low=max(-1.0, share.difference - reach), high=min(1.0, share.difference + reach), p=p
-    )
+    low, high, p = t_test(share.difference, float(gaps.std(ddof=1)) / math.sqrt(count), count - 1)
+    return replace(share, low=low, high=high, p=p)

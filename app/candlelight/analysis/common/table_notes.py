@@ -84,8 +84,7 @@ def _gambles(choices: Choices) -> Table:
     # The row to show is one that states the true probabilities, if any does.
     partial = np.isnan(choices.probabilities).any((1, 2))
     order = np.argsort(partial if choices.describes_draws is None else partial | choices.describes_draws)
-    key = choices.study.codes * len(choices.problem.names) + choices.problem.codes
-    _, first, sizes = np.unique(key[order], return_index=True, return_counts=True)
+    _, first, sizes = np.unique(choices.problem_numbers()[order], return_index=True, return_counts=True)
 
     def option(row: int, side: int) -> str:
         cells = zip(choices.outcomes[row, side], choices.probabilities[row, side], strict=True)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from candlelight.analysis.twostage.rows import unsampled
 from candlelight.core.choices import NOISE, Bools, Choices, Draws, Floats, Ints, Labels
 
 RARE = 0.2  # the highest probability that a rare outcome may have
@@ -19,9 +20,8 @@ def with_true_problems(choices: Choices) -> Choices:
     """
     if choices.describes_draws is None or not choices.describes_draws.any():
         return choices
-    key = choices.study.codes * len(choices.problem.names) + choices.problem.codes
-    distinct, problem = np.unique(key, return_inverse=True)
-    sampled_in = np.full(len(distinct), -1)
+    problem = choices.problem_numbers()
+    sampled_in = np.full(problem.max() + 1, -1)
     sampled_in[problem[choices.experience]] = np.flatnonzero(choices.experience)
     source = np.where(choices.describes_draws, sampled_in[problem], np.arange(len(choices)))
     unknown = source < 0
@@ -81,11 +81,6 @@ def _by_order(draws: Draws, shape: tuple[int, ...]) -> tuple[Floats, Floats, Flo
     return switch_rate, earlier, later
 
 
-def never_sampled(choices: Choices) -> Bools:
-    """Choices from experience with no draw from some option, which say nothing of how it was valued."""
-    return np.asarray((choices.sampled_options & (choices.counts.sum(axis=2) == 0)).any(axis=1))
-
-
 def measures_of(choices: Choices) -> dict[str, Floats]:
     """By name, a value for each choice. Those that apply to both modes end in the mode's name."""
     rows = np.arange(len(choices))
@@ -121,7 +116,7 @@ def measures_of(choices: Choices) -> dict[str, Floats]:
 
     best, worst = slot == 0, slot == listed[rows, option].sum(axis=1) - 1
     chose_its_option = choices.chose_a == (option == 0)
-    informed = ~never_sampled(choices)
+    informed = ~unsampled(choices)
     in_both_modes = {
         "chose_a": _only(sampled | ~choices.experience, choices.chose_a),
         "higher_expected_value": _only(informed, choices.chose_higher(choices.probabilities)),

@@ -5,13 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from candlelight.analysis.descriptive.breakdown import Breakdown, Row, break_down
-from candlelight.analysis.descriptive.measures import (
-    measures_of,
-    never_sampled,
-    problem_types,
-    with_true_problems,
-)
-from candlelight.analysis.twostage.rows import ChoiceTable, as_choices
+from candlelight.analysis.descriptive.measures import measures_of, problem_types, with_true_problems
+from candlelight.analysis.twostage.rows import ChoiceTable, as_choices, unsampled
 from candlelight.core.choices import Floats, Labels
 from candlelight.core.conditions import conditions, varying
 from candlelight.core.errors import NotEnoughData
@@ -76,7 +71,7 @@ def describe(choices: ChoiceTable) -> Descriptives:
         else pooled,
         pooled_problems=pooled,
         matched=_matched(pooled),
-        blind=int(never_sampled(choices).sum()),
+        blind=int(unsampled(choices).sum()),
         unsampled=int((choices.experience & ~sampled).sum()),
         without_sequence=int(sampled.sum() - sequenced),
         values=values,

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from candlelight.analysis.classic.proportions import t_test
 from candlelight.analysis.feedback.measures import Events, RoundMeasures
 from candlelight.core.columns import Bools, Floats
 from candlelight.core.records import Record
@@ -28,18 +29,6 @@ class OutcomeEffect(Record):
     low: float
     high: float
     p: float
-
-
-def t_test(difference: float, se: float, df: int) -> tuple[float, float, float]:
-    """The ends of the 95% interval for a difference of shares, and its p-value."""
-    from scipy.special import stdtr, stdtrit
-
-    reach = float(stdtrit(df, 0.975)) * se
-    return (
-        max(-1.0, difference - reach),
-        min(1.0, difference + reach),
-        2 * float(stdtr(df, -abs(difference) / se)),
-    )
 
 
 def effect_of(measures: RoundMeasures, events: Events, keep: Bools, lag: int = 1) -> OutcomeEffect | None:

@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 
 from candlelight.analysis.classic.by_problem import FEWEST_PEOPLE
-from candlelight.analysis.classic.proportions import Shares
+from candlelight.analysis.classic.proportions import Shares, t_test
 from candlelight.analysis.feedback.measures import RoundMeasures
-from candlelight.analysis.feedback.responses import OutcomeEffect, effect_of, t_test
+from candlelight.analysis.feedback.responses import OutcomeEffect, effect_of
 from candlelight.core.columns import Bools, Floats, Ints, Labels
 from candlelight.core.conditions import natural
 from candlelight.core.records import Record

@@ -16,9 +16,9 @@ from candlelight.analysis.jeffrey.answers import Answers
 from candlelight.analysis.jeffrey.cells import ScenarioPart
 from candlelight.analysis.jeffrey.measures import signed_jeffrey_error
 from candlelight.analysis.jeffrey.statistics import Summary, summarise, tidy
-from candlelight.analysis.jeffrey.verdicts import FEWEST_PEOPLE, MeanDifference, Verdict
+from candlelight.analysis.jeffrey.verdicts import FEWEST_PEOPLE, MeanDifference, Verdict, verdicts_of
 from candlelight.core.columns import Floats
-from candlelight.core.significance import LEVEL, holm
+from candlelight.core.significance import LEVEL
 
 FINAL, PREDICTED, ERROR = "Pr(G)", "Predicted Pr(G)", "Pr(G) − prediction"
 ORDER_EFFECT = {"failed": "found", "held": "absent", "undecided": "undecided"}  # by a verdict's outcome
@@ -134,16 +134,7 @@ def _effect(part: ScenarioPart, label: str, orders: Mapping[str, Answers], margi
 
 def _corrected(verdicts: Sequence[Verdict]) -> list[Verdict]:
     """With Holm's p-values over all of them, and the outcomes that follow."""
-    adjusted = holm(
-        {(k, name): test.p for k, own in enumerate(verdicts) for name, test in own.differences.items()}
-    )
-    found = []
-    for k, own in enumerate(verdicts):
-        tests = {name: replace(test, p_holm=adjusted[k, name]) for name, test in own.differences.items()}
-        held = bool(tests) and all(test.is_small for test in tests.values())
-        failed = any(test.is_there for test in tests.values())
-        found.append(Verdict("held" if held else "failed" if failed else "undecided", tests))
-    return found
+    return verdicts_of([own.differences for own in verdicts], [bool(own.differences) for own in verdicts])
 
 
 def _test(orders: Mapping[str, Floats], margin: float) -> OrderDifference | None:

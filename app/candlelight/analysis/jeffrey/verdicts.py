@@ -80,11 +80,16 @@ def decide(groups: Sequence[Mapping[str, Floats]], margin: float) -> list[Verdic
         }
         for group in groups
     ]
+    return verdicts_of(tests, [len(own) == len(group) for own, group in zip(tests, groups, strict=True)])
+
+
+def verdicts_of(tests: Sequence[Mapping[str, MeanDifference]], complete: Sequence[bool]) -> list[Verdict]:
+    """With Holm's p-values over all the `tests`. Only a `complete` set of them can hold."""
     adjusted = holm({(k, name): test.p for k, own in enumerate(tests) for name, test in own.items()})
     verdicts = []
-    for k, (own, group) in enumerate(zip(tests, groups, strict=True)):
+    for k, own in enumerate(tests):
         found = {name: replace(test, p_holm=adjusted[k, name]) for name, test in own.items()}
-        held = len(found) == len(group) and all(test.is_small for test in found.values())
+        held = complete[k] and all(test.is_small for test in found.values())
         failed = any(test.is_there and (name != EXCESS or test.mean > 0) for name, test in found.items())
         verdicts.append(Verdict("held" if held else "failed" if failed else "undecided", found))
     return verdicts

@@ -3,13 +3,14 @@
 Arrays here have the shape (slots, 2 options, rows), so that NumPy's inner loops run over rows.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, get_args
 
 import numpy as np
 
+from candlelight.analysis.models.standard import STAGE_ONE
 from candlelight.core.choices import Bools, Choices, Draws, Floats
 from candlelight.core.errors import InvalidInput
 from candlelight.core.tables.rounds import Rounds
@@ -61,6 +62,11 @@ class BeliefMass:
 
     def parts(self) -> Floats:
         return np.stack([self.fixed, *self.scaled.values()])
+
+    def at(self, estimates: Mapping[str, float]) -> Floats:
+        """Each outcome's mass. A parameter that is not among the `estimates` is neutral."""
+        parts = (estimates.get(name, STAGE_ONE[name].idle) * part for name, part in self.scaled.items())
+        return sum(parts, self.fixed)
 
     @cached_property
     def believed(self) -> Bools:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from candlelight.analysis.models.beliefs import Beliefs, by_slot, recorded_draws, signs_of
+from candlelight.analysis.models.learning import SignedAmounts
 from candlelight.analysis.models.model import Model
 from candlelight.analysis.models.standard import ALPHA, LAMBDA, POWER_SIGMA, STAGE_ONE
 from candlelight.core.choices import Choices, Draws, Floats
@@ -28,10 +29,8 @@ class ValueUpdating(Predictor):
         drawn = by_slot(choices.counts) > 0
         # A described option beside a sampled one is worth its expected utility.
         self.stated = np.where(choices.sampled_options.T, 0.0, by_slot(choices.probabilities))
-        amounts = np.where(drawn | (self.stated > 0), by_slot(choices.outcomes), 0.0) / unit
-        self.loss = amounts < 0
-        self.signs = np.sign(amounts) * np.array([[1.0], [-1.0]])
-        self.log_sizes = np.log(np.where(amounts == 0, 1.0, np.abs(amounts)))
+        amounts = np.where(drawn | (self.stated > 0), by_slot(choices.outcomes), 0.0)
+        self.amounts, self.shape = SignedAmounts(amounts.T, unit, Usage()), choices.counts.shape
         self.features = signs_of(amounts) | ({"phi"} if (drawn.sum(axis=0) > 1).any() else set())
 
     def __call__(self, values: Values, by: Sequence[str]) -> Prediction:
@@ -44,19 +43,16 @@ class ValueUpdating(Predictor):
         weight = np.exp(log_rate + self._after(np.log(retained)))
         weight_slope = weight * (self._after(self.log_time * np.exp(log_rate) / retained) - self.log_time)
 
-        utility = self.signs * np.exp(values["alpha"] * self.log_sizes) * values["sigma"]
-        utility = np.where(self.loss, utility * values["lambda"], utility)
-        parts = utility * (self._per_outcome(weight) + self.stated)
+        utility, by_alpha, by_aversion = self.amounts.utilities(values["alpha"], values["lambda"])
+        weights, sigma = self._per_outcome(weight) + self.stated, values["sigma"]
+        lead = (utility * weights).sum(axis=(0, 1))
         terms = {
-            "alpha": parts * self.log_sizes,
-            "lambda": parts * self.loss / values["lambda"],
-            "sigma": parts / values["sigma"],
+            "alpha": by_alpha * weights,
+            "lambda": by_aversion * weights,
             "phi": utility * self._per_outcome(weight_slope),
         }
-        slopes = np.zeros((len(by), parts.shape[-1]))
-        for index, name in enumerate(by):
-            slopes[index] = terms[name].sum(axis=(0, 1))
-        return Prediction(parts.sum(axis=(0, 1)), slopes)
+        slopes = [lead if name == "sigma" else sigma * terms[name].sum(axis=(0, 1)) for name in by]
+        return Prediction(sigma * lead, np.reshape(slopes, (len(by), len(lead))))
 
     def _after(self, per_draw: Floats) -> Floats:
         """For each draw, the sum over the later draws from the same option."""
@@ -64,7 +60,7 @@ class ValueUpdating(Predictor):
         return running[self.last] - running
 
     def _per_outcome(self, per_draw: Floats) -> Floats:
-        return by_slot(self.draws.tally(self.signs.shape[::-1], per_draw))
+        return by_slot(self.draws.tally(self.shape, per_draw))
 
 
 MODEL = Model(

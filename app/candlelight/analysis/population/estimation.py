@@ -13,7 +13,7 @@ from candlelight.analysis.twostage.estimation import Prepared, prepare
 from candlelight.analysis.twostage.rows import ChoiceTable
 from candlelight.analysis.twostage.specification import FitSettings
 from candlelight.core.errors import NotEnoughData
-from candlelight.core.parallel import spread_chunks
+from candlelight.core.parallel import spread_calls
 from candlelight.core.progress import Progress, silent
 from candlelight.core.wording import listing
 from candlelight.fitting.people import personal_values
@@ -54,17 +54,12 @@ def fit_each(
     if len(tables) == 1 or max(sizes, default=0) >= PARALLEL_FROM:
         # A table keeps its likelihood. A copy lets that go before the next is built.
         return [_fit(replace(table) if tables[1:] else table, seed, progress, executor) for table in tables]
-    return spread_chunks(
-        partial(_fit_all, seed),
-        [[table] for table in tables],
+    return spread_calls(
+        [partial(_fit, table, seed, silent, None) for table in tables],
         label="Fitting populations",
         progress=progress,
         executor=executor if sum(sizes) >= SIDE_BY_SIDE_FROM else None,
     )
-
-
-def _fit_all(seed: int, tables: Sequence[Prepared]) -> list[PopulationFit]:
-    return [_fit(table, seed, silent, None) for table in tables]
 
 
 def _fit(table: Prepared, seed: int, progress: Progress, executor: Executor | None) -> PopulationFit:

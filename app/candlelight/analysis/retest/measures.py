@@ -7,7 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from candlelight.analysis.classic.sample import NOT_ABOUT_PEOPLE
-from candlelight.analysis.descriptive.measures import measures_of, never_sampled, with_true_problems
+from candlelight.analysis.descriptive.measures import measures_of, with_true_problems
+from candlelight.analysis.twostage.rows import unsampled
 from candlelight.core.choices import NOISE, Choices
 from candlelight.core.columns import Bools, Floats, Labels
 from candlelight.core.conditions import condition_columns, conditions, in_several, natural
@@ -112,7 +113,7 @@ def of_each_choice(choices: Choices) -> dict[str, Floats]:
     deviations = outcomes - (outcomes * chances).sum(axis=2, keepdims=True)
     lead = np.subtract(*(chances * deviations**2).sum(axis=2).T)
     differs = np.abs(lead) > NOISE * (outcomes**2).max(axis=(1, 2))
-    found["riskier"] = np.where(differs & ~never_sampled(choices), (lead > 0) == choices.chose_a, np.nan)
+    found["riskier"] = np.where(differs & ~unsampled(choices), (lead > 0) == choices.chose_a, np.nan)
     return {name: found[name] for name in CHOICE_MEASURES if name in found}
 
 

@@ -26,7 +26,7 @@ from candlelight.analysis.twostage.rows import (
 )
 from candlelight.analysis.twostage.significance import BayesFactor, bayes_factor
 from candlelight.analysis.twostage.specification import FitSettings
-from candlelight.core.choices import Choices, Floats, Ints, Mode
+from candlelight.core.choices import Floats, Ints, Mode
 from candlelight.core.errors import InvalidInput
 from candlelight.core.parallel import generator, spread_chunks
 from candlelight.core.progress import Progress, silent
@@ -135,7 +135,7 @@ def compare_models(
         own = replace(entrant)  # a table keeps its likelihood, and a copy lets that go
         fits.append(own.fit().without_rows() if is_sparing() else own.fit())
         tasks.append([(entrant, rivals(own.optima))])
-    unit = own.likelihood.person if over == "participants" else problem_numbers(own.choices)
+    unit = own.likelihood.person if over == "participants" else own.choices.problem_numbers()
     del own
     units = int(unit.max()) + 1
     folds = min(folds, units) if units > 1 else 0
@@ -223,12 +223,6 @@ def constraints_for(model: Model, asked: Constraints) -> FitSettings:
         "tie": {name: leader for name, leader in asked.tie.items() if name in has and leader in has},
         "vary": {name: formula for name, formula in asked.vary.items() if name in has},
     }
-
-
-def problem_numbers(choices: Choices) -> Ints:
-    """Each row's problem, from 0. One name in two studies is two problems."""
-    keys = choices.study.codes * len(choices.problem.names) + choices.problem.codes
-    return np.unique(keys, return_inverse=True)[1]
 
 
 def _accuracy(log_likelihoods: Floats) -> float:

@@ -18,7 +18,7 @@ def with_inferred(
     """The rows of `judged` that belong to a fitted choice, with the column `inferred`."""
     rows, _, _ = select(choices, fit.study, fit.arm, "experience", bool(fit.recency))
     evidence = weigh_evidence(rows, Beliefs(fit.prior or "diffuse", outcomes, fit.recency))
-    mass = evidence.fixed + sum(fit.estimates.get(name, 0.0) * part for name, part in evidence.scaled.items())
+    mass = evidence.at(fit.estimates)
     slot, option, row = np.nonzero(~np.isnan(rows.outcomes.T))
     amount = rows.outcomes[row, option, slot]
     # Some outcome rules add slots to an option, so an outcome is found by its amount.

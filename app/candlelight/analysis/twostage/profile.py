@@ -7,6 +7,7 @@ import numpy as np
 
 from candlelight.analysis.models import Model
 from candlelight.analysis.models.standard import STAGE_ONE
+from candlelight.analysis.twostage.estimation import Prepared
 from candlelight.analysis.twostage.rows import ChoiceTable
 from candlelight.analysis.twostage.significance import with_free_c
 from candlelight.analysis.twostage.specification import FitSettings
@@ -75,7 +76,11 @@ def profile_c(
     choices: ChoiceTable, *, progress: Progress = silent, **settings: Unpack[FitSettings]
 ) -> Profile:
     """The interval for c from its profile likelihood. `choices` and `settings` are as for `fit`."""
-    prepared = with_free_c(choices, settings)
+    return profile_of(with_free_c(choices, settings), progress)
+
+
+def profile_of(prepared: Prepared, progress: Progress) -> Profile:
+    """For a caller that also wants the fit, so that the search runs once. c must be free."""
     likelihood, best = prepared.likelihood, prepared.optima[0]
     effect = design_effect(likelihood, best, "c")
     estimate = best.values["c"]

@@ -43,7 +43,7 @@ def by_option(valuations: Valuations, fit: PopulationFit | None) -> list[ValuedO
         predicted = certainty_equivalents(valuations, fit.estimates)
         chances, weights = _implied_weights(valuations, fit)
     equivalents, open_ended = valuations.equivalent, np.isinf(valuations.high - valuations.low)
-    key = valuations.study.codes * len(valuations.problem.names) + valuations.problem.codes
+    key = valuations.problem_numbers()
     order, found = np.argsort(key, kind="stable"), []
     for rows in np.split(order, np.flatnonzero(np.diff(key[order])) + 1) if len(key) else ():
         row = rows[0]
@@ -82,9 +82,7 @@ def _implied_weights(valuations: Valuations, fit: PopulationFit) -> tuple[Floats
     The weight w solves u(equivalent) = w u(extreme) + (1 - w) u(other).
     """
     estimates, evidence = fit.estimates, weigh_evidence(valuations, fit.specification.beliefs)
-    mass = evidence.fixed[:, 0]
-    for name, part in evidence.scaled.items():
-        mass = mass + estimates.get(name, fit.specification.model.parameters[name].idle) * part[:, 0]
+    mass = evidence.at(estimates)[:, 0]
     best, worst = valuations.best, valuations.worst
     simple = ((~np.isnan(valuations.outcomes[:, 0])).sum(axis=1) == 2) & (best * worst >= 0)
     gains = best > 0

@@ -1,14 +1,13 @@
 """Passes over all people, in which those whose posterior is far from normal get more points."""
 
 import math
-from collections.abc import Sequence
 from concurrent.futures import Executor
-from typing import Any
+from functools import partial
 
 import numpy as np
 
 from candlelight.core.columns import Bools
-from candlelight.core.parallel import spread_chunks
+from candlelight.core.parallel import spread_calls
 from candlelight.core.progress import Progress
 from candlelight.fitting.likelihood import Likelihood
 from candlelight.fitting.people import PersonLikelihood
@@ -65,18 +64,10 @@ class Integrator:
         self, population: Normal, proposals: Proposals, points: int, adapt: bool = True
     ) -> Posteriors:
         """`integrate` for everyone. `points` is the usual number, or 1 for everyone's mode."""
-        tasks = [
-            [
-                (
-                    part,
-                    population,
-                    proposals[part.people],
-                    points * (factor if points > 1 else 1),
-                    self.seed,
-                    adapt,
-                )
-            ]
+        calls = [
+            partial(integrate, part, population, proposals[part.people], count, self.seed, adapt)
             for part, factor in self.parts
+            if (count := points * factor if points > 1 else 1)
         ]
 
         def report(*_: object) -> None:  # the number of passes is not known beforehand
@@ -84,9 +75,5 @@ class Integrator:
 
         self.passes += 1
         executor = self.executor if points > 1 else None
-        found = spread_chunks(_integrate_each, tasks, label=LABEL, progress=report, executor=executor)
+        found = spread_calls(calls, label=LABEL, progress=report, executor=executor)
         return Posteriors.join(found, self.order)
-
-
-def _integrate_each(tasks: Sequence[tuple[Any, ...]]) -> list[Posteriors]:
-    return [integrate(*task) for task in tasks]

@@ -10,10 +10,12 @@ from candlelight.analysis.common import conditions
 from candlelight.analysis.common.job import Job
 from candlelight.analysis.twostage import OUTCOME_RULES, CTest, Fit, Profile, bayes_factor, charts
 from candlelight.analysis.twostage.printing import for_a_report
+from candlelight.analysis.twostage.profile import profile_of
 from candlelight.analysis.twostage.rows import learning_mode
 from candlelight.analysis.twostage.sections import cells, estimates
 from candlelight.analysis.twostage.sections.cells import CHAPTER, PRIOR_NAMES
 from candlelight.analysis.twostage.sections.fits import Fits, under_rules
+from candlelight.analysis.twostage.significance import c_test_of, with_free_c
 from candlelight.core.choices import Mode
 from candlelight.core.parallel import spread_chunks
 from candlelight.core.wording import listing, number, p_value
@@ -70,11 +72,11 @@ def profiles(job: Job, mode: Mode | None = None, **settings: Any) -> conditions.
     mode = mode or learning_mode(job.need_choices())
 
     def analyse(own: Job) -> conditions.Found:
-        profile = twostage.profile_c(own.need_choices(), mode=mode, progress=job.progress, **settings)
-        test = twostage.c_test(own.need_choices(), mode=mode, **settings)
-        unused = twostage.fit(own.need_choices(), mode=mode, **settings).left_out
+        fitted: Any = settings | {"mode": mode}
+        prepared = with_free_c(own.need_choices(), fitted)
+        profile, test = profile_of(prepared, job.progress), c_test_of(prepared)
         section = profile_section(profile, test)
-        section.left_out.extend(cells.left_out(unused, f"the fits to {mode}"))
+        section.left_out.extend(cells.left_out(prepared.left_out, f"the fits to {mode}"))
         return profile.to_dict() | {"test": test.to_dict()}, [section]
 
     whole, vary = analyse(job), settings.get("vary")
