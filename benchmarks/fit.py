@@ -123,7 +123,7 @@ def main(path):
     script = against_script("One fit with free c and errors", frame, 100)
     without_derivatives(frame, script)
     five = as_frame(simulate(1, 140, 60, slots=5))
-    against_script("Five outcomes (simulated)", pd.DataFrame(five.to_dict(as_series=False)), 30)
+    against_script("Five outcomes (simulated)", pd.DataFrame(five.to_dict(as_series=False)), 100)
     if importlib.util.find_spec("jax"):
         against_jax(frame)
     choices = read_choices(frame)

@@ -14,9 +14,7 @@ MOST_STEPS, TENTATIVE_STEPS = 300, 30
 NEWTON_WITHIN = 0.5  # of the top, in log-likelihood. Further off, Fisher scoring is surer and cheaper.
 PRECISE = 1e-5  # Newton's method squares the error, so the last step lands far closer than this
 LEVEL = 1e-9
-# After a gain this small, Newton's next step is mostly negligible: it changes a standard error by less than
-# about this share of itself.
-LAST_GAIN, NEGLIGIBLE_STEP = 0.01, 1e-4
+NEAR, NEAR_ERRORS = 0.25, 4.0  # to an optimum: along every coordinate, and in standard errors over all
 # A large table's likelihood is so nearly quadratic that Newton's method can start further off, and that after
 # a last step this small, in gain and in length, the curvature and the scores need not be found again.
 LARGE_NEWTON_WITHIN, LARGE_GAIN, LARGE_STEP = 10.0, 0.01, 0.005
@@ -42,7 +40,7 @@ class Optimum:
     def attracts(self, point: Floats) -> bool:
         """Whether `point` is so near, in standard errors and outright, that a climb would end here."""
         gap = point - self.point
-        return bool(gap @ self.information @ gap < 1 and np.abs(gap).max(initial=0) < 0.25)
+        return bool(gap @ self.information @ gap < NEAR_ERRORS**2 and np.abs(gap).max(initial=0) < NEAR)
 
 
 def climb(
@@ -52,13 +50,11 @@ def climb(
     known: Sequence[Optimum] = (),
     tolerance: float = PRECISE,
     tentative: bool = False,
-    assessed: bool = False,
 ) -> Optimum:
     """Climb from `start`. A climb that is about to reach one of `known` returns that one at once.
 
     A `tentative` one gives up early unless it is already higher than all of `known`. With a `tolerance`
-    of `NEWTON_WITHIN` or more, Fisher scoring is enough. One whose optimum will be `assessed` keeps the
-    curvature and the scores of its last evaluation, if they still hold.
+    of `NEWTON_WITHIN` or more, Fisher scoring is enough.
     """
     point, radius = space.point(start), 1.0
     height, gradient, information, found = _quadratic(likelihood, space, point, exact := False)
@@ -80,10 +76,9 @@ def climb(
         length = math.sqrt(step @ step)
         gain = float(gradient @ step - step @ information @ step / 2)
         for optimum in known:
-            if optimum.attracts(target) and abs(height + gain - optimum.log_likelihood) < 1:
+            if optimum.attracts(target) and height < optimum.log_likelihood + LEVEL:
                 return optimum
-        least_gain, least_step = (LARGE_GAIN, LARGE_STEP) if large else (tolerance, NEGLIGIBLE_STEP)
-        if exact and free and found.scores is not None and 0 <= gain < least_gain and length < least_step:
+        if exact and free and large and 0 <= gain < LARGE_GAIN and length < LARGE_STEP:
             last = replace(found, log_likelihood=height + gain)
         if last or ((exact or rough) and free and 0 <= gain < tolerance and length < 0.1):
             point, height, converged = target, height + gain, True
@@ -97,13 +92,12 @@ def climb(
             radius = length / 4
             continue
         try_exact = exact or gain < (LARGE_NEWTON_WITHIN if large else NEWTON_WITHIN)
-        scores = large or (assessed and gain < LAST_GAIN)
-        trial = _quadratic(likelihood, space, target, try_exact, scores)
+        trial = _quadratic(likelihood, space, target, try_exact, large)
         ratio = (trial[0] - height) / gain
         if ratio > 0.01:
             point, (height, gradient, information, found), exact = target, trial, try_exact
         elif try_exact and not exact:
-            height, gradient, information, found = _quadratic(likelihood, space, point, exact := True, scores)
+            height, gradient, information, found = _quadratic(likelihood, space, point, exact := True, large)
         if not ratio > 0.25:
             radius = length / 3
         elif ratio > 0.6:

@@ -98,7 +98,7 @@ class BeliefMass:
         return signs_of(outcomes) | set(self.scaled if (outcomes[0] != outcomes[-1]).any() else ())
 
     def floors(self) -> dict[str, Floor]:
-        return {"c": Floor("phi", _tightest(c_limits(self)))} if "c" in self.scaled else {}
+        return {"c": Floor("phi", _tightest(*c_limits(self)))} if "c" in self.scaled else {}
 
 
 def signs_of(amounts: Floats) -> frozenset[str]:
@@ -153,20 +153,19 @@ def weigh_evidence(choices: Choices, beliefs: Beliefs) -> BeliefMass:
     return BeliefMass(evidence.outcomes, evidence.fixed, {"c": share, **evidence.scaled})
 
 
-def c_limits(evidence: BeliefMass) -> Floats:
-    """(2, slots, 2 options, rows): the slot's probability is positive while c > -(first + phi * second)."""
+def c_limits(evidence: BeliefMass) -> tuple[Floats, Floats]:
+    """Two of (slots, 2 options, rows): a slot's belief is positive while c > -(first + phi * second)."""
     share = evidence.scaled["c"]
     binding = (share > 0) & (share < 1)
     divisor = np.where(binding, share, 1.0)
-    earlier = evidence.scaled.get("phi", 0.0)
-    return np.stack([np.where(binding, evidence.fixed / divisor, np.inf), earlier / divisor])
+    earlier = evidence.scaled["phi"] / divisor if "phi" in evidence.scaled else np.zeros(share.shape)
+    return np.where(binding, evidence.fixed / divisor, np.inf), earlier
 
 
-def _tightest(limits: Floats) -> Floats:
-    """The (u, v) among `limits` that can give the least u + phi * v for some positive phi."""
-    u, v = limits.reshape(2, -1)
+def _tightest(u: Floats, v: Floats) -> Floats:
+    """The pairs (u, v) that can give the least u + phi * v for some positive phi."""
     kept = []
-    while len(u) and np.isfinite(least := u.min()):
+    while u.size and np.isfinite(least := u.min()):
         kept.append((least, v[u == least].min()))
         lower = v < kept[-1][1]
         u, v = u[lower], v[lower]
