@@ -19,8 +19,8 @@ def register(app: typer.Typer) -> None:
 @commands.command()
 def new(template: Annotated[str | None, typer.Argument(help="Leave it out to list them.")] = None) -> None:
     """Print a commented study file to start from."""
+    from candlelight.core.wording import suggest
     from candlelight.design import templates
-    from candlelight.tasks.task import suggest
 
     known = templates()
     if template is None:

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
 from candlelight.core.prospects import Problem
+from candlelight.core.wording import suggest
 from candlelight.design.budget import arms_without_payoff
 from candlelight.design.study import Design
 from candlelight.tasks.base import Step
-from candlelight.tasks.task import Objection, suggest, unknown
+from candlelight.tasks.task import Objection, unknown
 from candlelight.tasks.wording import PLACEHOLDER
 
 MAX_CELLS = 240

@@ -5,11 +5,12 @@ from functools import cache
 
 from pydantic_core import ErrorDetails
 
+from candlelight.core.wording import suggest
 from candlelight.design.document import Place
 from candlelight.design.settings import StudyFile
 from candlelight.tasks import block_classes
 from candlelight.tasks.base import Json
-from candlelight.tasks.task import Objection, suggest
+from candlelight.tasks.task import Objection
 
 _PLAIN = {
     "string_type": "this must be text. Put it in quotation marks if it has a colon or starts with [ or {.",

@@ -7,10 +7,11 @@ from pydantic import ConfigDict, Field, model_validator
 
 from candlelight.core.errors import InvalidInput
 from candlelight.core.model import Line, Markdown, StudyFileModel, label
+from candlelight.core.wording import suggest
 from candlelight.tasks.actions import Action, read_action
 from candlelight.tasks.base import Context, Event, Json, Step, Transition
 from candlelight.tasks.player import Player
-from candlelight.tasks.task import BLOCK, RT, Block, ExportColumn, Planning, Task, suggest
+from candlelight.tasks.task import BLOCK, RT, Block, ExportColumn, Planning, Task
 
 
 class ReadingStep(Step):

@@ -8,20 +8,11 @@ from pydantic import ConfigDict, Field, model_validator
 
 from candlelight.core.errors import InvalidInput
 from candlelight.core.model import Line, Name, StudyFileModel, label
+from candlelight.core.wording import suggest
 from candlelight.tasks.actions import Action, Typed, read_action
 from candlelight.tasks.base import Context, Event, Json, Step, Transition
 from candlelight.tasks.player import Player
-from candlelight.tasks.task import (
-    BLOCK,
-    RT,
-    Block,
-    ExportColumn,
-    Objection,
-    Planning,
-    StudyView,
-    Task,
-    suggest,
-)
+from candlelight.tasks.task import BLOCK, RT, Block, ExportColumn, Objection, Planning, StudyView, Task
 
 _LARGEST = 2**53  # whole numbers beyond it are not exact in a browser
 _NUMBER: dict[str, list[str] | bool] = {"format": ["number"]}

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class Players(Protocol):
-    """What simulations ask of simulated people. `analysis.crowd.Crowd` answers it."""
+    """What simulations ask of simulated people. `simulation.crowd.Crowd` answers it."""
 
     def sample_sizes(
         self, who: "Ints", minimum: int, minimum_total: int, maximum: int, rng: "Generator"

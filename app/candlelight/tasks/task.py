@@ -10,7 +10,7 @@ from typing import Annotated, ClassVar, Literal, Protocol, Self
 
 from candlelight.core.model import Name, StudyFileModel, label
 from candlelight.core.prospects import Problem
-from candlelight.core.wording import suggest as suggest
+from candlelight.core.wording import suggest
 from candlelight.tasks.base import History, Step
 from candlelight.tasks.simulated import Simulation
 from candlelight.tasks.wording import Wording

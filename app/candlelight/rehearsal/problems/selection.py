@@ -77,8 +77,8 @@ class _Table:
     def gains(self, information: Floats, weights: Floats) -> Floats:
         """By candidate: how fast adding it lowers the weighted log variances."""
         covariance, damping = self._marginal(information)
-        pull = self.counted * (weights / self.variances(information))[:, None, :]
-        gradient = damping.mT @ ((covariance * pull[:, :, None, :]) @ covariance)[:, :, None] @ damping
+        by_variance = self.counted * (weights / self.variances(information))[:, None, :]
+        gradient = damping.mT @ ((covariance * by_variance[:, :, None, :]) @ covariance)[:, :, None] @ damping
         return np.asarray(self.candidates.reshape(len(self.candidates), -1) @ gradient.ravel())
 
 
@@ -213,9 +213,9 @@ def _exchange(table: _Table, allowed: Bools, weights: Floats, rng: Generator, pr
         for place in range(trials):
             without = total - table.candidates[chosen[place]]
             # The criterion's gradient shortlists the candidates that are worth an exact look.
-            promise = table.gains(without, weights)
-            promise[chosen] = promise[~allowed[place]] = -np.inf
-            best = np.argsort(-promise)[: min(_SHORTLIST, np.isfinite(promise).sum())]
+            gains = table.gains(without, weights)
+            gains[chosen] = gains[~allowed[place]] = -np.inf
+            best = np.argsort(-gains)[: min(_SHORTLIST, np.isfinite(gains).sum())]
             rivals = np.concatenate([chosen[place : place + 1], best])
             scores = (np.log(table.variances(without + table.candidates[rivals])) @ weights).mean(axis=1)
             chosen[place] = rivals[scores.argmin()]

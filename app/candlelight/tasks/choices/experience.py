@@ -25,6 +25,7 @@ from candlelight.tasks.choices.description import (
 from candlelight.tasks.choices.sampling import Asked, Draw, SamplingStep, sampled_trials
 from candlelight.tasks.choices.simulated import SamplingSimulation, YokedSimulation
 from candlelight.tasks.choices.trials import OPTIONS, ChoiceStep
+from candlelight.tasks.sampling_rules import RULES, SamplingRule, require_draws
 from candlelight.tasks.simulated import ChoiceSimulation
 from candlelight.tasks.task import Block, Objection, Planning, StudyView, Task, unknown
 
@@ -39,17 +40,7 @@ class SamplingBlock(ChoiceBlock):
     model_config = ConfigDict(title="Choices from sampling")
 
     type: Literal["sampling"]
-    rule: Annotated[
-        Literal["free", "fixed", "matched"],
-        label(
-            "How do people sample?",
-            options={
-                "free": "They stop when they like",
-                "fixed": "A fixed number of random draws",
-                "matched": "A deck that matches the true chances",
-            },
-        ),
-    ] = "free"
+    rule: Annotated[SamplingRule, label("How do people sample?", options=RULES)] = "free"
     """Random draws are independent. A deck is shuffled, and holds each outcome with exactly the
     true frequencies."""
     draws: Annotated[
@@ -113,10 +104,7 @@ class SamplingBlock(ChoiceBlock):
 
     @model_validator(mode="after")
     def _possible(self) -> Self:
-        if self.rule == "free" and self.draws is not None:
-            raise ValueError("'draws' needs 'rule: fixed' or 'rule: matched'")
-        if self.rule != "free" and self.draws is None:
-            raise ValueError(f"{self.rule} sampling needs 'draws', the number from each option")
+        require_draws(self.rule, self.draws, "each option")
         for setting in ("minimum", "minimum_total", "maximum"):
             if self.rule != "free" and getattr(self, setting) != SamplingBlock.model_fields[setting].default:
                 raise ValueError(f"'{setting}' is for free sampling; {self.rule} sampling goes by 'draws'")

@@ -12,6 +12,7 @@ from candlelight.tasks.base import Context, Event, History, Json, Payoff, Transi
 from candlelight.tasks.choices.description import Format
 from candlelight.tasks.choices.trials import OPTIONS, PROBLEM, ROLE, TRIAL, ChoiceStep, timed_out
 from candlelight.tasks.player import Player
+from candlelight.tasks.sampling_rules import next_slot
 from candlelight.tasks.task import RT, ExportColumn, Task
 from candlelight.tasks.wording import Units, format_amount
 
@@ -224,12 +225,8 @@ class SamplingStep(ChoiceStep):
         total = sum(_sizes(counts))
         if self.script:
             return self.script[total][1]
-        prospect = self.problem.options[option]
-        weights: Sequence[float] = prospect.probabilities
-        if self.rule == "matched":  # taking a random card of those left is the same as a shuffled deck
-            deck = prospect.frequencies(self.minimum)
-            weights = [cards - gone for cards, gone in zip(deck, counts[option], strict=True)]
-        return context.chance(total).choices(range(len(weights)), weights)[0]
+        deck = self.minimum if self.rule == "matched" else None
+        return next_slot(self.problem.options[option], counts[option], deck, context.chance(total))
 
     def _option_view(self, state: Json, drawn: tuple[int, int], option: int) -> Json:
         if option == self.described:

@@ -9,6 +9,7 @@ from pydantic import ConfigDict, Field, model_validator
 from candlelight.core.model import Name, label
 from candlelight.core.prospects import Problem
 from candlelight.tasks.choices.description import FORMATS, Format, describe_both, format_objections
+from candlelight.tasks.sampling_rules import RULES, SamplingRule, require_draws
 from candlelight.tasks.task import Block, Objection, Planning, StudyView, Task, unknown
 from candlelight.tasks.valuation.prices import prices_between, valued_options
 from candlelight.tasks.valuation.simulated import ValuationSimulation
@@ -57,18 +58,7 @@ class ValuationBlock(Block):
         Format, label("How are the chances shown?", options=FORMATS, when={"mode": ["description"]})
     ] = "percentages"
     """For options that are described."""
-    rule: Annotated[
-        Literal["free", "fixed", "matched"],
-        label(
-            "How do people sample?",
-            options={
-                "free": "They stop when they like",
-                "fixed": "A fixed number of random draws",
-                "matched": "A deck that matches the true chances",
-            },
-            when=_SAMPLED,
-        ),
-    ] = "free"
+    rule: Annotated[SamplingRule, label("How do people sample?", options=RULES, when=_SAMPLED)] = "free"
     """Random draws are independent. A shuffled deck holds each outcome with exactly its true frequency."""
     draws: Annotated[
         Draws | None, label("Draws from the option", when=_SAMPLED | {"rule": ["fixed", "matched"]})
@@ -123,10 +113,7 @@ class ValuationBlock(Block):
                 and getattr(self, setting) != type(self).model_fields[setting].default
             ):
                 raise ValueError(f"'{setting}' applies only with '{other}: {value}'")
-        if self.rule == "free" and self.draws is not None:
-            raise ValueError("'draws' needs 'rule: fixed' or 'rule: matched'")
-        if self.rule != "free" and self.draws is None:
-            raise ValueError(f"{self.rule} sampling needs 'draws', the number from the option")
+        require_draws(self.rule, self.draws, "the option")
         if self.minimum > self.maximum:
             raise ValueError(
                 f"at least {self.minimum} draws are required, so 'maximum' cannot be {self.maximum}"

@@ -13,6 +13,7 @@ from candlelight.core.prospects import Problem
 from candlelight.tasks.actions import Action, OnSide, read_action, speed_flag
 from candlelight.tasks.base import Context, Event, Json, Payoff, Step, Transition
 from candlelight.tasks.player import Player
+from candlelight.tasks.sampling_rules import SamplingRule, next_slot
 from candlelight.tasks.task import BLOCK, RT, ExportColumn, Task
 from candlelight.tasks.wording import Units, format_amount
 
@@ -28,7 +29,7 @@ class DrawRules(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    rule: Literal["free", "fixed", "matched"]
+    rule: SamplingRule
     minimum: int
     maximum: int
     disclose: Literal["nothing", "list"]
@@ -189,12 +190,8 @@ class ValuationStep(Step):
             return {"type": "continue"}
         if drawn >= rules.maximum:
             raise InvalidInput("type: no more draws are allowed.")
-        weights: Sequence[float] = option.probabilities
-        if rules.rule == "matched":
-            weights = [
-                cards - gone for cards, gone in zip(option.frequencies(rules.maximum), counts, strict=True)
-            ]
-        return {"type": "draw", "slot": context.chance(drawn).choices(range(len(weights)), weights)[0]}
+        deck = rules.maximum if rules.rule == "matched" else None
+        return {"type": "draw", "slot": next_slot(option, counts, deck, context.chance(drawn))}
 
     def _result(self, answers: Sequence[Event], slots: Sequence[int]) -> Json:
         refused, rules = answers[-1].record["refused"][0], self.sampling
