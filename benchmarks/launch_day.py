@@ -13,7 +13,7 @@ import large_study
 import psutil
 import uvloop
 from load_driver import Measurement, drive
-from load_servers import Postgres, candlelight, candlelight_participants, find_programs, otree
+from load_servers import DATABASES, Postgres, candlelight, candlelight_participants, find_programs, otree
 from sqlalchemy import func, select
 
 from candlelight.server.db.migrate import open_database
@@ -21,7 +21,6 @@ from candlelight.server.runs.tables import events
 from support.dashboard import Experimenter
 
 LARGE = f"/studies/{large_study.SLUG}"
-DATABASES = ["SQLite", "PostgreSQL"]
 
 
 def row(label: str, result: Measurement, note: str = "") -> None:

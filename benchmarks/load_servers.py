@@ -21,6 +21,7 @@ sys.path.append(str(HERE.parent / "tests"))
 from support.postgres import Postgres, find_programs  # noqa: E402, F401
 from support.server import Server, free_port, wait_until  # noqa: E402
 
+DATABASES = ["SQLite", "PostgreSQL"]
 OTREE = "otree==6.0.15"
 STUDY = """
 slug: load

@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 import uvloop
 from load_driver import Measurement, drive
-from load_servers import Postgres, candlelight, candlelight_participants, find_programs, otree
+from load_servers import DATABASES, Postgres, candlelight, candlelight_participants, find_programs, otree
 from sqlalchemy import Text, func, select, type_coerce
 
 from candlelight.server.db.migrate import open_database
@@ -42,14 +42,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=8)
     parser.add_argument("--participants", type=int, nargs="+", default=[1, 50, 200])
+    parser.add_argument("--databases", nargs="+", default=DATABASES, choices=DATABASES)
     options = parser.parse_args()
     print("| Database | Participants | Server | Draws/s | CPU ms/draw | p99 ms | Speed ratio | CPU ratio |")
     print("|---|--:|---|--:|--:|--:|--:|--:|")
     with Postgres(find_programs()) as postgres:
-        for name, new, database in (
-            ("SQLite", lambda: None, []),
-            ("PostgreSQL", postgres.new_database, [postgres.pid]),
-        ):
+        for name in options.databases:
+            new, database = (
+                (lambda: None, []) if name == "SQLite" else (postgres.new_database, [postgres.pid])
+            )
             for count in options.participants:
                 own, megabytes = ours(new(), database, count, options.seconds)
                 rows = {f"Candlelight ({megabytes:.0f} MB)": own}
