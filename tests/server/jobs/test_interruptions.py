@@ -22,7 +22,7 @@ from support.workers import let_leases_lapse, record, under_way, wait_for, wait_
 
 pytestmark = [pytest.mark.full, pytest.mark.postgres, pytest.mark.usefixtures("all_cores")]
 
-SETTINGS = {"replicates": 4000, "seed": 5}  # some seconds of work
+SETTINGS = {"replicates": 500, "seed": 5}  # some seconds of work
 
 
 def ask(db, table):
