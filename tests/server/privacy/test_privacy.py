@@ -83,7 +83,7 @@ def test_a_persons_download_holds_their_answers_identity_and_pay(sqlite):
     assert "Their words" not in data.model_dump_json()
 
 
-def test_nothing_of_an_erased_person_stays_but_the_amounts(db):
+def test_nothing_of_an_erased_person_stays_but_the_amounts(db, monkeypatch):
     study = Fieldwork(db, ASKING).recruit_through("prolific")
     stays = study.take_part(STAYS, answers={"about": "Kept words"})
     goes = study.take_part(GOES, answers={"about": "Planted words"})
@@ -101,6 +101,11 @@ def test_nothing_of_an_erased_person_stays_but_the_amounts(db):
     traces += [f"Planted {what}" for what in ("words", "label", "reason", "note")]
     assert all(trace.encode() in everything_stored(db) for trace in traces)
 
+    def after_someone_looked_at_the_results(db):
+        results.headline(*study.args)
+        return purge.erasing(db)
+
+    monkeypatch.setattr(privacy, "erasing", after_someone_looked_at_the_results)
     for visit in (goes, invited):
         privacy.erase(*study.args, visit.reference)
 
