@@ -58,9 +58,10 @@ class Run:
 
 
 _CHANGING = ("position", "state", "number", "flags", "seen_at", "holds_until")
+_COLUMNS = [*(runs.c[field.name] for field in fields(Run)[:-2]), steps.c.position, SPEC_TEXT]
 # Locked in order of id, so that two workers cannot deadlock.
 _LOCKED = (
-    select(*(runs.c[field.name] for field in fields(Run)[:-2]), steps.c.position, SPEC_TEXT)
+    select(*_COLUMNS)
     .outerjoin(steps, (steps.c.run_id == runs.c.id) & (steps.c.position == runs.c.position + 1))
     .order_by(runs.c.id)
     .with_for_update(of=runs)
