@@ -1,5 +1,6 @@
 """`fix`, `tie` and `vary`, checked against a model's parameters."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from numbers import Real
@@ -53,8 +54,10 @@ class Constraints:
                 raise InvalidInput(f"{name} cannot be tied to {leader}: their values have different ranges.")
         fixed |= {name: fixed[leader] for name, leader in leaders.items() if leader in fixed}
         for name, value in fixed.items():
-            parameters[name].check(name, value)
             low, high = parameters[name].bounds
+            # An estimate at a bound comes back from the working scale with a rounding error.
+            fixed[name] = value = next((end for end in (low, high) if math.isclose(value, end)), value)
+            parameters[name].check(name, value)
             if not low <= value <= high:
                 raise InvalidInput(f"{name} can be fixed only within its range, from {low:g} to {high:g}.")
         return cls(fixed, {name: leader for name, leader in leaders.items() if name not in fixed}, varied)

@@ -8,7 +8,9 @@ import polars as pl
 import pytest
 
 import candlelight
+from candlelight.analysis.twostage.estimation import prepare
 from candlelight.core.errors import CandlelightError, InvalidInput, NotEnoughData
+from candlelight.fitting.ascent import climb
 from support.own_models import TWO_STAGE_BY_HAND, mean_and_risk, mean_risk, prospect_value
 from support.reference import assert_agrees, of_choices, scipy_fit
 from support.server import COMMAND
@@ -79,6 +81,24 @@ def test_the_table_says_whose_value_a_varied_parameter_gives(formula, base, term
     table = candlelight.fit(FRAME, vary={"alpha": formula}).table()
     assert f"its value where {base}," in " ".join(table.notes)
     assert table.rows[-1][1] == f"effect of {term} on utility curvature"
+
+
+def test_an_estimate_at_a_bound_can_be_fixed_there():
+    assert candlelight.fit(CHOICES, fix={"delta_gain": np.exp(np.log(1e4)) + 1e-11}).fix == {
+        "delta_gain": 1e4
+    }
+
+
+def test_a_climb_towards_another_optimum_is_not_cut_short():
+    def value(outcomes, beliefs, k):
+        return mean_and_risk(outcomes, beliefs, 0.1 * np.exp(-4 * k**2) + 0.3 * np.exp(-((k - 3) ** 2)))
+
+    choices = simulate(1, 20, 40, truth={"risk": 0.5, "sigma": 1.0}, experience=False, model=mean_risk())
+    model = candlelight.Model("two-peaks", value=value, parameters={"k": candlelight.Parameter(0.2)})
+    likelihood = prepare(choices, model=model).likelihood
+    lower = climb(likelihood, likelihood.space, {})
+    higher = climb(likelihood, likelihood.space, lower.values | {"k": 4.3}, [lower])
+    assert (lower.values["k"], higher.values["k"]) == pytest.approx((0, 3), abs=0.01)
 
 
 def test_each_kind_of_constraint_is_tested_on_the_same_rows(tmp_path):
