@@ -10,7 +10,9 @@ import pytest
 from sqlalchemy import update
 
 from candlelight.core.errors import Conflict
+from candlelight.design.payment import money
 from candlelight.server.actors import OPERATOR
+from candlelight.server.application.assembly import create_app
 from candlelight.server.db.schema import now
 from candlelight.server.drafts import service as drafts
 from candlelight.server.payments import batches, tables
@@ -205,6 +207,10 @@ def test_a_released_bonus_that_prolific_pays_after_all_is_settled_or_shown(field
     reading.read_now(db, *SMALL)
     [double] = review.review(db, *SMALL).paid_twice
     assert (double.reference, double.amount) == (people[1].reference, second.amount)
+    owner = Experimenter(create_app(db, "http://testserver"), db)
+    team.grant(db, OPERATOR, "", "small", owner.actor.email, "owner")
+    page = owner.web.get("/studies/small/payments/approve").text
+    assert f"{money(double.amount, 'GBP')} to" in page.partition("were paid twice")[2]
 
 
 def test_studies_that_share_a_prolific_study_do_not_confirm_each_others_bonuses(field, db, prolific):

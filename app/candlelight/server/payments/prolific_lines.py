@@ -36,4 +36,5 @@ def prolific_lines(connection: Connection, study_id: int) -> list[ProlificLine]:
         .group_by(own.c.run_id, batches.c.id)
         .order_by(batches.c.id)
     )
-    return [ProlificLine(*line, int(amount)) for *line, amount in connection.execute(query)]
+    lines = connection.execute(query)
+    return [ProlificLine(run_id, batch_id, state, int(amount)) for run_id, batch_id, state, amount in lines]

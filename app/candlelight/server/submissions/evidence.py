@@ -81,7 +81,7 @@ def paid_twice(connection: Connection, study_id: int) -> dict[int, list[int]]:
     }
 
 
-def released(study_id: int) -> Select[Any]:
+def released(study_id: int) -> Select[*tuple[Any, ...]]:
     """The run, the batch and the amount of each bonus that was made due again."""
     line = ledger.c["run_id", "released_from"]
     own = (ledger.c.study_id == study_id) & ledger.c.released_from.is_not(None) & ledger.c.run_id.is_not(None)
