@@ -8,6 +8,7 @@ import pytest
 
 import candlelight
 from candlelight.analysis.feedback.conduct import Conduct
+from candlelight.analysis.feedback.findings import learning
 from candlelight.analysis.feedback.pairs import FeedbackPlan
 from candlelight.core.errors import NotEnoughData
 from support import simulated_choices
@@ -60,6 +61,7 @@ def test_the_response_to_a_rare_outcome_has_its_true_size_and_lasts_as_long_as_i
     assert max(abs(own.difference) for own in later) < 0.06
     assert (found.is_reliable("rare_good"), found.is_reliable("learning")) == (True, False)
     assert (found.estimated, "rare_bad" in found.overall.responses) == (not listed, False)
+    assert ("higher expected value" if listed else "paid more on average") in learning(found)
 
 
 @pytest.fixture(scope="module")
