@@ -20,6 +20,8 @@ from support.participant import Participant
 from support.runs import study
 from support.server import COMMAND, Server
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 MANUAL = (ROOT / "docs" / "contributing.md").read_text(encoding="utf-8")
 EXAMPLES = dict(re.findall(r'```\w+ title="(.+?)"\n(.*?)```', MANUAL, re.DOTALL))

@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from support.simulated_choices import as_frame, simulate
 
 ROOT = Path(__file__).parents[2]
@@ -16,6 +18,7 @@ def test_ci_runs_the_readmes_test_command():
     assert command in (ROOT / ".ci" / "run").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_the_readmes_commands_run(tmp_path):
     [block] = [block for block in BLOCKS if "study new" in block]
     script = re.sub(r"candlelight serve.*", "", block).replace("--participants 200", "--replications 2")

@@ -30,6 +30,8 @@ from support import every_record
 from support.runs import Tab, open_study, stored_answers, study
 from support.server import Server, wait_until
 
+pytestmark = pytest.mark.slow
+
 FORMATS = sorted(Path(__file__).parent.glob("format-*.db"))
 
 

@@ -15,6 +15,8 @@ from candlelight.server.participation import bots
 from candlelight.server.studies import service as studies
 from candlelight.server.studies.access import require
 
+pytestmark = pytest.mark.slow
+
 DOCS = Path(__file__).parents[2] / "docs"
 PAGES = ("designs.md", "feedback.md")
 SOURCES = {

@@ -23,6 +23,8 @@ from candlelight.server.studies import service as studies
 from candlelight.tasks.wording import PLACEHOLDER
 from support.playing import play, stored, study
 
+pytestmark = pytest.mark.slow
+
 DOCS = Path(__file__).parents[2] / "docs"
 PAGE = (DOCS / "study-file.md").read_text(encoding="utf-8")
 SOURCES = design.templates() | dict(enumerate(re.findall(r"```yaml\n(.*?)```", PAGE, re.DOTALL)))

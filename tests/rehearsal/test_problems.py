@@ -16,6 +16,8 @@ from candlelight.rehearsal.problems import pool, rewriting, selection
 from candlelight.rehearsal.replication import replicate
 from support.playing import HEAD, study
 
+pytestmark = pytest.mark.slow
+
 GAP = design.templates()["gap"]
 
 
@@ -26,7 +28,6 @@ def chosen():
     return gap, candidates, selection.select(gap, "main", candidates, trials=24, parameters=["gamma", "c"])
 
 
-@pytest.mark.slow
 def test_information_predicts_the_errors_of_the_reports_contrast(monkeypatch):
     monkeypatch.setattr(selection, "DOUBT", 0.0)
     plan, people = SimulationPlan.of(design.load(GAP + "people: {drop_out: 0}")), 300

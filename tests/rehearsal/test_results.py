@@ -27,6 +27,8 @@ from candlelight.rehearsal.study import rehearse
 from candlelight.rehearsal.truth import Truth
 from support.playing import study
 
+pytestmark = pytest.mark.slow
+
 GAP = design.templates()["gap"]
 SHORT = GAP.replace("count: 48", "count: 12")
 SIX = GAP.replace("generate: {count: 48, seed: 1}", "classic: true")
@@ -89,7 +91,6 @@ def test_the_truth_is_in_the_terms_of_the_reports_fit(prior, c):
     assert truth.differences[CONTRAST, "gamma_loss"] == pytest.approx(-0.3)
 
 
-@pytest.mark.slow
 def test_a_study_with_one_mode_gets_a_size_that_gives_the_precision_wanted():
     described = study("problems: {p: {generate: {count: 24}}}\nblocks: [{type: description, problems: p}]")
     result = present(
@@ -104,7 +105,6 @@ def test_a_study_with_one_mode_gets_a_size_that_gives_the_precision_wanted():
     assert recover([fit["gamma_gain"]], 0.8).precision == pytest.approx(0.08, rel=0.2)
 
 
-@pytest.mark.slow
 def test_six_problems_get_the_power_of_their_choice_rates():
     result = present(rehearse(gap(SIX), participants=40, replications=3), gap(SIX), "")
     assert set(result.data["power"].values()) == {result.data["any_gap"]} == {0}
@@ -212,7 +212,6 @@ def test_the_rare_outcome_goes_unseen_as_often_as_it_must():
     assert sampling.by_probability["0.1"].mean == pytest.approx(0.9**4, abs=0.03)
 
 
-@pytest.mark.slow
 def test_a_seed_gives_the_same_result_on_any_number_of_workers(all_cores):
     short = gap(SHORT)
 

@@ -21,6 +21,8 @@ from candlelight.fitting.hierarchical.model import Hierarchy, Level
 from candlelight.fitting.hierarchical.trace import import_arviz
 from support.simulated_choices import TRUTH, as_frame, simulate, varied
 
+pytestmark = pytest.mark.slow
+
 
 def level(choices, **settings):
     prepared = prepare(choices, **settings)

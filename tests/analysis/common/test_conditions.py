@@ -21,6 +21,8 @@ from support import judgment_tables
 from support.server import COMMAND
 from support.simulated_choices import arm, three_arms
 
+pytestmark = pytest.mark.slow
+
 
 def compute(kind, frame, **settings):
     job = Job(choices=candlelight.read_choices(frame))

@@ -15,6 +15,8 @@ from support import simulated_choices
 from support.simulated_choices import TRUTH, as_frame
 from support.simulated_rounds import rounds_frame, simulate, unplayed
 
+pytestmark = pytest.mark.slow
+
 RISKY = {"a_x1": 10, "a_p1": 0.1, "a_x2": 0, "a_p2": 0.9, "b_x1": 2, "b_p1": 1}
 UTILITY = {"alpha": 0.8, "lambda": 1.5}
 FEW = UTILITY | {"delta_gain": 0.7, "delta_loss": 1.2, "gamma_loss": 0.7}

@@ -16,6 +16,8 @@ from candlelight.core.errors import InvalidInput
 from support.own_models import mean_risk
 from support.simulated_choices import as_frame, simulate
 
+pytestmark = pytest.mark.slow
+
 MODEL = mean_risk(Parameter(0, label="dislike of risk", symbol="ρ"))
 RISKS = np.random.default_rng(0).normal(0.3, 0.15, 24)
 CHOICES = simulate(1, 24, 60, truth={"risk": RISKS, "sigma": 1.0, "c": 2.0}, model=MODEL)
@@ -72,7 +74,6 @@ def test_cross_validation_is_that_of_refits_to_the_rest(over):
     assert (found.folds, own.held_out.log_likelihood) == (5, pytest.approx(total, abs=1e-2))
 
 
-@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::FutureWarning")
 def test_the_hierarchical_model_finds_an_effect():
     described = simulate(2, 24, 30, truth={"risk": RISKS}, experience=False, model=MODEL)

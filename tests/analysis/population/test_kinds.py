@@ -18,6 +18,8 @@ from candlelight.fitting.population.contrasts import differing
 from support.server import COMMAND
 from support.simulated_choices import arm, three_arms
 
+pytestmark = pytest.mark.slow
+
 
 def test_with_one_contrast_the_rule_is_that_of_the_contrast(clear_gap):
     [found] = implied_contrasts(clear_gap).contrasts

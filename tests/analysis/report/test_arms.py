@@ -6,6 +6,8 @@ import pytest
 import candlelight
 from support.simulated_choices import arm, three_arms
 
+pytestmark = pytest.mark.slow
+
 
 def test_opposite_gaps_in_two_arms_are_reported_apart():
     result = candlelight.report(three_arms(), folds=0)

@@ -9,6 +9,8 @@ import candlelight
 from support import judgment_tables
 from support.server import COMMAND
 
+pytestmark = pytest.mark.slow
+
 
 def run(*arguments, check=True):
     done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True)

@@ -1,9 +1,13 @@
 import re
 import subprocess
 
+import pytest
+
 import candlelight
 from candlelight.catalogue.registry import kinds
 from support.server import COMMAND
+
+pytestmark = pytest.mark.slow
 
 
 def page(request, name):

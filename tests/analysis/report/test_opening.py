@@ -14,6 +14,8 @@ from candlelight.core.errors import InvalidInput
 from support import judgment_tables
 from support.simulated_choices import TRUTH, arm, as_frame, simulate
 
+pytestmark = pytest.mark.slow
+
 
 def report(frame=None, judgments=None, **settings):
     job = Job(

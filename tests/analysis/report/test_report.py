@@ -18,6 +18,8 @@ from candlelight.fitting.population.contrasts import differing
 from support import judgment_tables
 from support.simulated_choices import as_frame, simulate
 
+pytestmark = pytest.mark.slow
+
 
 def compute(choices=None, judgments=None, kind="report", **settings):
     """In this process, with no pool."""

@@ -16,6 +16,8 @@ from support.reference import assert_agrees, of_choices, scipy_fit
 from support.server import COMMAND
 from support.simulated_choices import TRUTH, as_frame, simulate
 
+pytestmark = pytest.mark.slow
+
 PEOPLE, TRIALS = 40, 45
 AGES, ARMS = np.random.default_rng(0).integers(18, 70, PEOPLE), np.arange(PEOPLE) % 2
 GAMMAS = 0.3 * np.exp(0.02 * AGES - 0.3 * ARMS)

@@ -17,6 +17,8 @@ from support.collecting import BRIEF, STUDY, Fieldwork, Visit
 from support.dashboard import Experimenter
 from support.server import Server
 
+pytestmark = pytest.mark.slow
+
 CARDS = "slug: field-test\ntitle: Cards\nconsent: Do you agree?\nquota: 400\nblocks: [{type: cards}]"
 PLANTED = "5f3a9c0ffee0ddba11c0de0"  # a Prolific id, but for its last digit
 MARKUP = '<img src=x onerror="alert(1)">'

@@ -12,6 +12,8 @@ from candlelight.server.drafts import adoption
 from support.builder import BuilderTab
 from support.dashboard import Experimenter
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def start(owner):

@@ -27,6 +27,8 @@ from candlelight.server.runs.tables import events
 from candlelight.server.studies import service as studies
 from support.collecting import BRIEF, Fieldwork
 
+pytestmark = pytest.mark.slow
+
 
 def rows(path):
     with path.open(encoding="utf-8", newline="") as file:

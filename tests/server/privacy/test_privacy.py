@@ -27,6 +27,8 @@ from support.runs import study as small
 from support.server import Server, wait_until
 from support.sqlite_files import sqlite_bytes
 
+pytestmark = pytest.mark.slow
+
 GOES, STAYS = "5f3a9c0ffee0ddba11c0de01", "6b1d0feedface5eed1e55002"
 ASKING = BRIEF.replace(
     "blocks: [", "blocks: [{type: questions, questions: [{name: about, text: You, format: text}]}, "
