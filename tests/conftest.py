@@ -45,7 +45,8 @@ MARKED_FIXTURES = {
 def _only_in_full(item):
     """`full("postgresql")` marks only those cases of a test that have this in their id."""
     marker = item.get_closest_marker("full")
-    return marker is not None and all(word in item.name.partition("[")[2] for word in marker.args)
+    case = item.name.partition("[")[2]
+    return marker is not None and any(word in case for word in marker.args or [""])
 
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` selects
