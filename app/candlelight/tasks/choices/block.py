@@ -78,7 +78,7 @@ class ChoiceBlock(Block):
     def steps(self, planning: Planning) -> Iterator[ChoiceStep]:
         sets, chance = planning.study.problems, planning.chance(self.name)
         pool = sets[self.problems]
-        size = self.pick if self.pick and not planning.exhaustive else len(pool)
+        size = min(self.pick, len(pool)) if self.pick and not planning.exhaustive else len(pool)
         picked = planning.chance(f"subset/{self.problems}").sample(range(len(pool)), size)
         trials: list[tuple[Role, Problem]] = [("main", pool[index]) for index in sorted(picked)]
         if self.shuffle:

@@ -126,7 +126,7 @@ class ValuationBlock(Block):
     def steps(self, planning: Planning) -> Iterator[ValuationStep]:
         study, chance = planning.study, planning.chance(self.name)
         pool, wording = valued_options(study.problems[self.problems]), study.wording
-        size = self.pick if self.pick and not planning.exhaustive else len(pool)
+        size = min(self.pick, len(pool)) if self.pick and not planning.exhaustive else len(pool)
         picked = planning.chance(f"valued/{self.problems}").sample(range(len(pool)), size)
         main = [pool[index] for index in sorted(picked)]
         if self.shuffle:
