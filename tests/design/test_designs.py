@@ -5,12 +5,14 @@ from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 from candlelight import design
 from candlelight.server.actors import OPERATOR
 from candlelight.server.db.migrate import open_database
 from candlelight.server.exports import datasets
+from candlelight.server.exports import service as exports
 from candlelight.server.participation import bots
 from candlelight.server.studies import service as studies
 from candlelight.server.studies.access import require
@@ -33,7 +35,7 @@ def database(tmp_path_factory):
 
 
 @pytest.mark.parametrize("slug", SOURCES)
-def test_bots_finish_every_arm_and_their_answers_are_read_back(slug, database):
+def test_bots_finish_every_arm_and_their_answers_are_read_back(slug, database, tmp_path):
     studies.open_source(database, OPERATOR, SOURCES[slug], {})
     arms, counts = design.load(SOURCES[slug]).arm_names, Counter()
     for seed in range(len(arms)):  # one by one, since a yoked person needs a donor who has finished
@@ -42,6 +44,7 @@ def test_bots_finish_every_arm_and_their_answers_are_read_back(slug, database):
     with database.read() as connection:
         study_id = require(connection, OPERATOR, slug, "viewer").id
     job = datasets.load(database, study_id, "test").job
-    assert sorted(job.records["participants"]["arm"]) == sorted(arms)
-    assert {name: len(job.records[name]) for name in counts} == counts
+    exports.save(database, OPERATOR, slug, "parquet", "test", tmp_path)
+    assert sorted(pl.read_parquet(tmp_path / "participants.parquet")["arm"]) == sorted(arms)
+    assert {name: len(pl.read_parquet(tmp_path / f"{name}.parquet")) for name in counts} == counts
     assert sum(map(len, job.tables)) == counts.total() - counts["draws"] > 0

@@ -48,6 +48,7 @@ def test_the_examples_run(table):
     )
 
 
+@pytest.mark.full
 def test_an_installed_model_reaches_commands_the_api_and_the_dashboard(table, tmp_path):
     (source := tmp_path / "source").mkdir()
     (source / "mean_risk.py").write_text(blocks("python")[0].partition("print(")[0], encoding="utf-8")

@@ -51,6 +51,7 @@ def test_the_readmes_command_recomputes_the_report_elsewhere_with_no_database(un
     assert sorted(unpacked.rglob("*")) == before
 
 
+@pytest.mark.full
 def test_the_archives_numbers_are_the_dashboards_even_where_memory_is_spared(
     collected, unpacked, monkeypatch
 ):

@@ -134,6 +134,7 @@ def test_a_log_as_it_was_published(researcher, real_data):
     assert "Diffuse" in researcher.report()
 
 
+@pytest.mark.full
 def test_nine_files_from_r_as_they_were_published(researcher, real_data):
     researcher.upload(sorted((real_data / "raw" / "wulff2015").iterdir()))
     researcher.press("Next: the columns")

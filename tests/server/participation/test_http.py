@@ -32,6 +32,7 @@ def newcomer(**more):
     return {"key": new_secret(), "page": new_secret(), "consent": True} | more
 
 
+@pytest.mark.full("sqlite")
 def test_96_bots_at_once_fill_the_candlelight_cells_exactly(db, database_url, tmp_path):
     with Server(database_url, tmp_path, "--workers", "2") as server:
         link = server.open_study(design.templates()["candlelight"])
