@@ -248,6 +248,12 @@ def test_damage_never_ends_in_another_kind_of_error(scale):
     assert read > 0
 
 
+def test_a_file_that_ends_in_a_stray_quote_is_refused_with_its_cell():
+    text = 'participant,mode,problem,choice,a_x1,a_p1,b_x1,b_p1\np,description,q,A,4,1,3,"'
+    with pytest.raises(InvalidInput, match="row 2, column b_p1"):
+        read_choices(saved(text))
+
+
 def test_an_apostrophe_that_guards_a_formula_is_dropped():
     text = changed(changed(CHOICES, 2, participant="'=1+1"), 3, participant="'t Hart")
     assert set(read_choices(saved(text)).participant.names) == {"=1+1", "'t Hart", "Zoë"}

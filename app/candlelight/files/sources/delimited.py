@@ -37,7 +37,8 @@ def _utf8(name: str, data: bytes) -> bytes:
         raise InvalidInput(
             f"{name} is not a table in CSV (UTF-8 is safest), Excel, ods, Parquet, R, Stata or SPSS."
         )
-    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return text if text.endswith(b"\n") else text + b"\n"  # polars panics at a stray quote that ends a file
 
 
 def _records(text: bytes, separator: str) -> Iterator[list[str]]:
