@@ -61,10 +61,10 @@ def require_rate(design: Design) -> None:
 
 
 def lacks_rate(design: Design) -> bool:
-    """Whether the study file of `design` has a bonus, and does not give its rate."""
-    return bool(
-        design.payment and design.payment.bonus and "rate" not in design.payment.bonus.model_fields_set
-    )
+    """Whether `design` has a bonus with no rate. Outcomes in the payment's own currency need none."""
+    if not (design.payment and design.payment.bonus) or design.currency == design.payment.currency:
+        return False
+    return "rate" not in design.payment.bonus.model_fields_set
 
 
 def bonus_warnings(design: Design) -> list[str]:

@@ -132,6 +132,16 @@ def test_no_version_is_opened_without_a_rate_but_one_that_was_frozen_goes_on(db,
     assert studies.open_draft(*args).version == 2
 
 
+def test_outcomes_in_the_payments_currency_need_no_rate(sqlite):
+    paid = SOURCE + "payment: {currency: GBP, bonus: {trials: 1}}\n"
+    with pytest.raises(InvalidInput, match="has no rate"):
+        studies.open_source(sqlite, OPERATOR, paid + "currency: EUR\n", FILES)
+    assert (
+        studies.open_source(sqlite, OPERATOR, paid + "currency: GBP\n", FILES, replace_draft=True).version
+        == 1
+    )
+
+
 def test_a_stored_bonus_with_nothing_to_play_out_can_be_mended_but_not_opened(db):
     args, plain = (
         (db, OPERATOR, "a"),

@@ -295,7 +295,7 @@ def _load(slug: str, source: str, files: Mapping[str, bytes]) -> design.Design:
 
 
 def _require_rate(before: str, after: str) -> None:
-    """Refuses an edit that brings in a bonus with no rate. A whole file that has none still pays at 1."""
+    """Refuses an edit that brings in a bonus with no rate."""
 
     def lacks_rate(source: str) -> bool:
         bonus = editing.value_at(YamlDocument(source).data, ("payment", "bonus"))
