@@ -15,9 +15,14 @@ from candlelight.core.errors import InvalidInput
 from candlelight.core.progress import silent
 from candlelight.files import writing
 from candlelight.files.choices import read_choices
+from candlelight.files.manifest import Manifest
 from candlelight.fitting.sparing import sparing_memory
+from candlelight.server.analyses import results
+from candlelight.server.exclusions import service as exclusions
 from candlelight.server.exports import archives, datasets
 from candlelight.server.exports import service as exports
+from support.analyses import work_off
+from support.collecting import BRIEF, Fieldwork
 from support.server import COMMAND
 
 pytestmark = pytest.mark.slow
@@ -63,6 +68,28 @@ def test_the_archives_numbers_are_the_dashboards_even_where_memory_is_spared(
     questions = (unpacked / "report" / "jeffrey-questions.csv").read_text()
     assert "Pr(B|~G),Suppose that the card shows a hippo." in questions
     assert "Excluded (=Said that they had guessed)" in (unpacked / "report" / "report.html").read_text()
+
+
+def test_an_archive_takes_the_dashboards_report_only_while_that_is_of_the_same_data(sqlite, tmp_path):
+    study = Fieldwork(sqlite, BRIEF)
+    people = [study.take_part() for _ in range(4)]
+
+    def computes_its_own(name, runs="real"):
+        stages = []
+        exports.save(*study.args, "archive", runs, tmp_path / name, lambda stage, *_: stages.append(stage))
+        checked = archives.verify(tmp_path / name)
+        assert (checked.altered, checked.differences, checked.unchecked) == ([], [], 0)
+        return "Sampling and choice" in stages
+
+    results.headline(*study.args)
+    assert computes_its_own("queued")
+    work_off(sqlite)
+    assert not computes_its_own("shown")
+    assert Manifest.read(tmp_path / "shown").files.keys() == Manifest.read(tmp_path / "queued").files.keys()
+    study.take_part(bot=True)
+    assert computes_its_own("with-bots", "all")
+    exclusions.exclude(*study.args, people[0].reference, "Asked to be left out")
+    assert computes_its_own("excluded")
 
 
 @pytest.mark.parametrize("size", [1, 300])

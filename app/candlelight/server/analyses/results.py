@@ -10,7 +10,15 @@ from sqlalchemy import Connection, Row, delete, func, select
 from candlelight.catalogue.registry import kind_named
 from candlelight.server.actors import Actor
 from candlelight.server.analyses import subjects
-from candlelight.server.analyses.service import SOFTWARE, UNFINISHED, Analysis, describe, enqueue, findings
+from candlelight.server.analyses.service import (
+    SOFTWARE,
+    UNFINISHED,
+    Analysis,
+    bundle,
+    describe,
+    enqueue,
+    findings,
+)
 from candlelight.server.analyses.subjects import Subject
 from candlelight.server.analyses.tables import analyses
 from candlelight.server.db.database import Database
@@ -77,6 +85,16 @@ def scope(db: Database, actor: Actor, slug: str, runs: Runs | None = None) -> Sc
 def of_upload(db: Database, actor: Actor, upload_id: int) -> Results:
     """The standing report of one of the actor's uploads."""
     return _current(db, actor, None, upload_id, None)
+
+
+def current_files(connection: Connection, study: Row[Any], runs: Runs) -> dict[str, bytes] | None:
+    """The files of a study's report, if one of its present data is finished. The caller checks access."""
+    present = ("done", cohort.fingerprint(connection, study.id, runs), SOFTWARE)
+    for row in _reports(connection, Subject(study=study), runs):
+        if (row.status, row.fingerprint, row.software) == present:
+            files = bundle(connection, row.id)
+            return {name: files.read(name) for name in files.namelist()}
+    return None
 
 
 def _current(

@@ -265,7 +265,8 @@ def _stored(connection: Connection, analysis_id: int, name: str) -> bytes | None
     return content
 
 
-def _bundle(connection: Connection, analysis_id: int) -> ZipFile:
+def bundle(connection: Connection, analysis_id: int) -> ZipFile:
+    """All of a finished analysis's files. The caller has checked access."""
     return ZipFile(io.BytesIO(_stored(connection, analysis_id, BUNDLE_FILE) or b""))
 
 
@@ -273,7 +274,7 @@ def file_names(db: Database, actor: Actor, analysis_id: int) -> list[str]:
     """The names of a finished analysis's files, including the bundle of them all."""
     with db.read() as connection:
         _require_result(connection, actor, analysis_id)
-        return sorted([BUNDLE_FILE, *_bundle(connection, analysis_id).namelist()])
+        return sorted([BUNDLE_FILE, *bundle(connection, analysis_id).namelist()])
 
 
 def file(db: Database, actor: Actor, analysis_id: int, name: str) -> bytes:
@@ -281,7 +282,7 @@ def file(db: Database, actor: Actor, analysis_id: int, name: str) -> bytes:
     with db.read() as connection:
         _require_result(connection, actor, analysis_id)
         try:
-            return _stored(connection, analysis_id, name) or _bundle(connection, analysis_id).read(name)
+            return _stored(connection, analysis_id, name) or bundle(connection, analysis_id).read(name)
         except KeyError:
             raise NotFound(f"This analysis has no file “{name}”.") from None
 

@@ -1,4 +1,4 @@
-"""An archive's report is computed from the archive's own files, so it can be computed again anywhere."""
+"""An archive's report, and the check that computes it again from the archive's own files."""
 
 import zipfile
 from contextlib import nullcontext
@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from threadpoolctl import threadpool_limits
 
 from candlelight.analysis.common.job import Job
+from candlelight.analysis.report.kinds import EDITION
 from candlelight.analysis.report.recomputed import Compared, compare
 from candlelight.catalogue.registry import kind_named
 from candlelight.core.errors import InvalidInput
@@ -25,9 +26,9 @@ from candlelight.files.manifest import Manifest
 from candlelight.files.sources.limits import MAX_BYTES, require_within
 from candlelight.files.writing import read_back
 from candlelight.fitting.sparing import sparing_memory
+from candlelight.server.analyses.service import DOCUMENT_FILE
 from candlelight.server.exports.datasets import job_from
 
-DOCUMENT_FILE = "document.json"  # every cell and plotted point of the report
 SPARING_FROM = 100_000  # answers and draws
 _PARTS = {"numbers": NUMBERS_FILE, "document": DOCUMENT_FILE}
 
@@ -45,8 +46,12 @@ class Verification(BaseModel):
     improved: list[str]  # flagged fits of an earlier version, for which this one finds a higher likelihood
 
 
-def report_files(folder: Path, *, title: str, progress: Progress) -> dict[str, bytes]:
-    """The report's files by name, computed from the archive's files in `folder`."""
+def report_files(
+    shown: dict[str, bytes] | None, folder: Path, *, title: str, progress: Progress
+) -> dict[str, bytes]:
+    """By name. They are those `shown` on the dashboard for the same data, or else computed from `folder`."""
+    if shown and orjson.loads(shown[NUMBERS_FILE]).get("edition") == EDITION:
+        return shown
     result = _compute(_job(folder, title, progress))
     return result.files(progress) | _comparable(result)
 

@@ -14,8 +14,9 @@ from candlelight.core.progress import Progress, silent
 from candlelight.core.scratch import scratch_folder
 from candlelight.files import delivery
 from candlelight.files.dataset import Dataset, FrozenDesign
-from candlelight.files.formats.registry import format_named
+from candlelight.files.formats.registry import Format, format_named
 from candlelight.files.manifest import MANIFEST, Manifest, checksums
+from candlelight.server.analyses import results
 from candlelight.server.db.database import Database
 from candlelight.server.db.schema import now
 from candlelight.server.exports import archives, sessions
@@ -43,7 +44,7 @@ def write(
     ):
         read_at = now()
         with db.read() as connection:
-            dataset = _dataset(connection, study_id, which, scratch, progress)
+            dataset = _dataset(connection, study_id, chosen, which, scratch, progress)
         made = staging / "made"
         made.mkdir()
         progress("Writing files", 0, 1)
@@ -64,20 +65,21 @@ def write(
 
 
 def _dataset(
-    connection: Connection, study_id: int, which: Runs, scratch: IO[bytes], progress: Progress
+    connection: Connection, study_id: int, chosen: Format, which: Runs, scratch: IO[bytes], progress: Progress
 ) -> Dataset:
     study = connection.execute(select(studies).filter_by(id=study_id)).one()
     tables = read_tables(connection, study, which, scratch, progress, left_out=True)
     tables |= sessions.joined_tables(connection, study, which, scratch, progress)
     met = versions.c.id.in_(select(runs.c.version_id).where(cohort.among(study_id, which)))
     frozen = select(versions).where(versions.c.study_id == study_id, versions.c.number.is_not(None) | met)
+    shown = results.current_files(connection, study, which) if chosen.shows_results else None
     return Dataset(
         slug=study.slug,
         title=study.title,
         simulated=simulated_note(tables["participants"].whole()),
         tables=tables,
         designs=[_frozen(row) for row in connection.execute(frozen)],
-        report=partial(archives.report_files, title=study.title, progress=progress),
+        report=partial(archives.report_files, shown, title=study.title, progress=progress),
     )
 
 

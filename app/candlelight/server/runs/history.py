@@ -46,10 +46,12 @@ def histories(connection: Connection, run_ids: Sequence[int]) -> dict[int, Histo
     stored = select(events.c.run_id, events.c.position, events.c.record, events.c.rt_ms)
     for run_id, position, record, rt_ms in connection.execute(
         stored.where(events.c.run_id.in_(run_ids)).order_by(events.c.run_id, events.c.number)
-    ):
+    ).all():
         happened[run_id, position].append(Event(record, rt_ms))
     result: dict[int, list[tuple[Step, list[Event]]]] = {run_id: [] for run_id in run_ids}
     planned = select(steps.c.run_id, steps.c.position, SPEC_TEXT).where(steps.c.run_id.in_(run_ids))
-    for run_id, position, spec in connection.execute(planned.order_by(steps.c.run_id, steps.c.position)):
+    for run_id, position, spec in connection.execute(
+        planned.order_by(steps.c.run_id, steps.c.position)
+    ).all():
         result[run_id].append((parse_step(spec), happened[run_id, position]))
     return dict(result)

@@ -176,9 +176,10 @@ class SamplingStep(ChoiceStep):
                 continue
             option, slot = record["option"], record["slot"]
             outcome = self.problem.options[option].outcomes[slot]
-            row = trial | {"option": OPTIONS[option], "outcome": outcome, "rt_ms": event.rt_ms}
+            row = {**trial, "option": OPTIONS[option], "outcome": outcome, "rt_ms": event.rt_ms}
             if record["type"] == "draw":
-                yield table, row | {"draw": number} | role
+                row["draw"] = number
+                yield table, row | role if role else row
             else:
                 row |= {"probability": record["probability"], "entry": record["entry"]}
                 if out_of := self._out_of(counts, option):
