@@ -12,55 +12,68 @@ from candlelight.analysis.models.beliefs import Beliefs, by_slot, recorded_draws
 from candlelight.analysis.models.learning import SignedAmounts
 from candlelight.analysis.models.model import Model
 from candlelight.analysis.models.standard import ALPHA, LAMBDA, POWER_SIGMA, STAGE_ONE
-from candlelight.core.choices import Choices, Draws, Floats
+from candlelight.core.choices import Choices, Floats, Ints
+from candlelight.core.tables.rounds import ranges
 from candlelight.fitting.protocols import Prediction, Predictor, Usage, Values
+
+
+class Timeline:
+    """The times 1, 2, 3 ... once for each run of rows that share phi, as far as its longest sequence goes."""
+
+    def __init__(self, runs: Ints, row: Ints, place: Ints, last: Ints) -> None:
+        """`runs` are their first rows. Each draw has its `row`, and its own and its sequence's `last` place."""
+        self.runs, run = runs, np.searchsorted(runs, row, "right") - 1
+        self.lengths = np.zeros(len(runs), np.intp)
+        np.maximum.at(self.lengths, run, last + 1)
+        starts = (np.cumsum(self.lengths) - self.lengths)[run]
+        self.own, self.last = starts + place, starts + last
+        self.log_time = np.log(ranges(np.ones_like(runs), self.lengths))
+
+    def weights(self, phi: Floats) -> tuple[Floats, Floats]:
+        """Each draw's final weight, which is its rate times what every later draw retains, and its slope."""
+        log_rate = -self.log_time * phi.astype(float).repeat(self.lengths)
+        retained = np.where(self.log_time > 0, -np.expm1(log_rate), 1.0)
+        kept = np.cumsum(np.log(retained))
+        kept_slope = np.cumsum(self.log_time * np.exp(log_rate) / retained)
+        weight = (log_rate - kept).take(self.own)
+        weight += kept.take(self.last)
+        slope = kept_slope.take(self.last)
+        slope -= (kept_slope + self.log_time).take(self.own)
+        slope *= np.exp(weight, out=weight)
+        return weight, slope
 
 
 class ValueUpdating(Predictor):
     analytic = True
 
     def __init__(self, choices: Choices, beliefs: Beliefs, unit: float, usage: Usage) -> None:
-        draws = recorded_draws(choices)
-        order = np.lexsort((draws.option, draws.row))  # one option's sequence after another
-        self.draws = Draws(draws.row[order], draws.option[order], draws.slot[order])
-        place, length = self.draws.positions()
-        self.last = np.arange(len(place)) + length - 1 - place
-        self.log_time = np.log1p(place)
+        self.draws = recorded_draws(choices)
+        self.timeline: Timeline | None = None
         drawn = by_slot(choices.counts) > 0
+        self.cell = np.ravel_multi_index((self.draws.slot, self.draws.option, self.draws.row), drawn.shape)
         # A described option beside a sampled one is worth its expected utility.
         self.stated = np.where(choices.sampled_options.T, 0.0, by_slot(choices.probabilities))
         amounts = np.where(drawn | (self.stated > 0), by_slot(choices.outcomes), 0.0)
-        self.amounts, self.shape = SignedAmounts(amounts.T, unit, Usage()), choices.counts.shape
+        self.amounts = SignedAmounts(amounts.T, unit, Usage())
         self.features = signs_of(amounts) | ({"phi"} if (drawn.sum(axis=0) > 1).any() else set())
 
     def __call__(self, values: Values, by: Sequence[str]) -> Prediction:
-        phi = values["phi"]
-        log_rate = -self.log_time * (
-            phi[self.draws.row].astype(float) if isinstance(phi, np.ndarray) else phi
-        )
-        retained = np.where(self.log_time > 0, -np.expm1(log_rate), 1.0)
-        # A draw's final weight is its rate, times what every later draw retains.
-        weight = np.exp(log_rate + self._after(np.log(retained)))
-        weight_slope = weight * (self._after(self.log_time * np.exp(log_rate) / retained) - self.log_time)
+        phi = np.atleast_1d(values["phi"])
+        runs = np.flatnonzero(np.diff(phi, prepend=np.nan))
+        if self.timeline is None or not np.array_equal(runs, self.timeline.runs):
+            place, length = self.draws.positions()
+            self.timeline = Timeline(runs, self.draws.row, place, length - 1)
+        weights, weight_slopes = map(self._per_outcome, self.timeline.weights(phi[runs]))
+        weights += self.stated
 
         utility, by_alpha, by_aversion = self.amounts.utilities(values["alpha"], values["lambda"])
-        weights, sigma = self._per_outcome(weight) + self.stated, values["sigma"]
-        lead = (utility * weights).sum(axis=(0, 1))
-        terms = {
-            "alpha": by_alpha * weights,
-            "lambda": by_aversion * weights,
-            "phi": utility * self._per_outcome(weight_slope),
-        }
+        sigma, lead = values["sigma"], (utility * weights).sum(axis=(0, 1))
+        terms = {"alpha": by_alpha * weights, "lambda": by_aversion * weights, "phi": utility * weight_slopes}
         slopes = [lead if name == "sigma" else sigma * terms[name].sum(axis=(0, 1)) for name in by]
         return Prediction(sigma * lead, np.reshape(slopes, (len(by), len(lead))))
 
-    def _after(self, per_draw: Floats) -> Floats:
-        """For each draw, the sum over the later draws from the same option."""
-        running = np.cumsum(per_draw)
-        return running[self.last] - running
-
     def _per_outcome(self, per_draw: Floats) -> Floats:
-        return by_slot(self.draws.tally(self.shape, per_draw))
+        return np.bincount(self.cell, per_draw, self.stated.size).astype(float).reshape(self.stated.shape)
 
 
 MODEL = Model(
