@@ -110,7 +110,7 @@ def test_six_problems_get_the_power_of_their_choice_rates():
     assert set(result.data["power"].values()) == {result.data["any_gap"]} == {0}
     rates = result.data["tests"]["choice_rates"]
     assert rates["real"] and rates["curve"][0]["share"] < rates["curve"][-1]["share"]
-    assert result.data["recovery"]["alpha"]["no_interval"] == 3
+    assert [result.data["recovery"]["alpha"][key] for key in ("no_estimate", "bias")] == [3, None]
     assert "no verdict on the model's parameters in 100%" in opening(result)
     assert "table of choice rates" in opening(result)
 

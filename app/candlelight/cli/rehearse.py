@@ -37,7 +37,7 @@ def rehearse(
     replications: Annotated[
         int | None,
         typer.Option(
-            help="How many studies to simulate; 120, 40 with feedback, or 500 with judgments alone."
+            help="How many studies to simulate; 120, 40 with feedback, or 500 if no model is fitted."
         ),
     ] = None,
     seed: Seed = None,

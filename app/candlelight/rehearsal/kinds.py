@@ -49,8 +49,8 @@ class Rehearsing(Simulating):
     replications: int | None = Field(
         None,
         title="Replications",
-        description="How often the study is simulated. By default 120 times, 40 with feedback, or 500 with "
-        "judgments alone.",
+        description="How often the study is simulated. By default 120 times, 40 with feedback, or 500 if "
+        "no model is fitted.",
         ge=1,
         le=100_000,
     )

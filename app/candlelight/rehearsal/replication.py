@@ -3,14 +3,16 @@
 import math
 from dataclasses import dataclass, field
 
+import numpy as np
 from numpy.random import Generator
 
 from candlelight.analysis.classic.by_problem import compare_rates
 from candlelight.analysis.feedback.evidence import feedback_contrasts
 from candlelight.analysis.feedback.pairs import FeedbackPlan
-from candlelight.analysis.population import ContrastFamily, implied_contrasts
+from candlelight.analysis.population import FEWEST_CHOICES, ContrastFamily, implied
+from candlelight.analysis.population.estimation import fit_each
 from candlelight.core.choices import Choices, Ints
-from candlelight.fitting.population.inference import Median
+from candlelight.fitting.population.inference import Median, too_few
 from candlelight.rehearsal import rounds, simulation, valuations
 from candlelight.rehearsal.plan import SimulationPlan
 from candlelight.rehearsal.readings import Reading, Test
@@ -40,7 +42,7 @@ def replicate(plan: SimulationPlan, cells: Ints, margin: float, rng: Generator, 
         if len(choices):
             found.readings |= _rates(choices)
         if len(choices) and fit:
-            _record(family := implied_contrasts(choices, model=plan.people.model), found)
+            _record(family := _contrasts(choices, plan), found)
             fitted = family.conditions
     if plan.played and (played := rounds.play_rounds(plan, sample, rng)):
         planned = FeedbackPlan.of(played.rounds, choices or None)
@@ -48,12 +50,26 @@ def replicate(plan: SimulationPlan, cells: Ints, margin: float, rng: Generator, 
         if fit:
             _record(feedback_contrasts(planned, fitted, {"model": plan.people.model}), found)
     if plan.valued and fit and len(valued := valuations.value(plan, sample, rng).choices):
-        _record(implied_contrasts(valued, model=plan.people.model), found, valuations.suffix(plan))
+        _record(_contrasts(valued, plan), found, valuations.suffix(plan))
     if plan.questions:
         from candlelight.rehearsal.comparisons import read_comparisons  # loads SciPy
 
         found.readings |= read_comparisons(simulation.judge(plan, sample, rng), margin)
     return found
+
+
+def _contrasts(table: Choices, plan: SimulationPlan) -> ContrastFamily:
+    """Like a report, it fits no condition with too few choices a person. Such fits would be the slowest."""
+    planned = implied.plan(table)
+    tables, lacking = implied.prepare_each(table, planned.conditions, {"model": plan.people.model})
+    lacking |= {name: too_few(own.likelihood) for name, own in tables.items() if _is_brief(own.choices)}
+    names = [name for name in tables if name not in lacking]
+    fits = dict(zip(names, fit_each([tables[name] for name in names]), strict=True))
+    return implied.family_of(planned.pairs, fits, lacking)
+
+
+def _is_brief(table: Choices) -> bool:
+    return bool(np.median(np.unique(table.participant.codes, return_counts=True)[1]) < FEWEST_CHOICES)
 
 
 def _rates(choices: Choices) -> dict[Test, Reading]:

@@ -84,7 +84,7 @@ def rehearse(
     """`participants` is the number who start, over all arms. Those who leave are not replaced."""
     plan = SimulationPlan.of(design)
     _check_left_out(design, plan)
-    usual = FITTED_REPLICATIONS if plan.fitted else REPLICATIONS
+    usual = FITTED_REPLICATIONS if plan.most_choices >= FEWEST_CHOICES else REPLICATIONS
     replications = replications or (FEEDBACK_REPLICATIONS if plan.played else usual)
     cells = plan.allocate(participants)
     each = plan.numbers_per_person(cells)

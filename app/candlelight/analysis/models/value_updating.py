@@ -21,7 +21,7 @@ class Timeline:
     """The times 1, 2, 3 ... once for each run of rows that share phi, as far as its longest sequence goes."""
 
     def __init__(self, runs: Ints, row: Ints, place: Ints, last: Ints) -> None:
-        """`runs` are their first rows. Each draw has its `row`, and its own and its sequence's `last` place."""
+        """`runs` are their first rows. A draw has a `row`, a `place`, and its sequence's `last` place."""
         self.runs, run = runs, np.searchsorted(runs, row, "right") - 1
         self.lengths = np.zeros(len(runs), np.intp)
         np.maximum.at(self.lengths, run, last + 1)
