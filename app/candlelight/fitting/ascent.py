@@ -18,6 +18,7 @@ NEAR, NEAR_ERRORS = 0.25, 4.0  # to an optimum: along every coordinate, and in s
 # A large table's likelihood is so nearly quadratic that Newton's method can start further off, and that after
 # a last step this small, in gain and in length, the curvature and the scores need not be found again.
 LARGE_NEWTON_WITHIN, LARGE_GAIN, LARGE_STEP = 10.0, 0.01, 0.005
+TINY_STEP = 1e-4  # likewise for any table. It changes a standard error by about that share.
 
 
 @dataclass(frozen=True)
@@ -50,17 +51,19 @@ def climb(
     known: Sequence[Optimum] = (),
     tolerance: float = PRECISE,
     tentative: bool = False,
+    scores: bool = False,
 ) -> Optimum:
     """Climb from `start`. A climb that is about to reach one of `known` returns that one at once.
 
     A `tentative` one gives up early unless it is already higher than all of `known`. With a `tolerance`
-    of `NEWTON_WITHIN` or more, Fisher scoring is enough.
+    of `NEWTON_WITHIN` or more, Fisher scoring is enough. `scores` says that standard errors will follow.
     """
     point, radius = space.point(start), 1.0
     height, gradient, information, found = _quadratic(likelihood, space, point, exact := False)
     converged, last, rough = not len(point), None, tolerance >= NEWTON_WITHIN
     # Later climbs mostly end at a known optimum, before they need any curvature.
     large = likelihood.is_large and not (rough or known)
+    scores, last_step = scores or large, LARGE_STEP if large else TINY_STEP
     for taken in range(MOST_STEPS if len(point) and math.isfinite(height) else 0):
         if height > likelihood.perfect / 100:
             converged = True
@@ -78,7 +81,7 @@ def climb(
         for optimum in known:
             if optimum.attracts(target) and height < optimum.log_likelihood + LEVEL:
                 return optimum
-        if exact and free and large and 0 <= gain < LARGE_GAIN and length < LARGE_STEP:
+        if exact and free and scores and 0 <= gain < LARGE_GAIN and length < last_step:
             last = replace(found, log_likelihood=height + gain)
         if last or ((exact or rough) and free and 0 <= gain < tolerance and length < 0.1):
             point, height, converged = target, height + gain, True
@@ -92,12 +95,12 @@ def climb(
             radius = length / 4
             continue
         try_exact = exact or gain < (LARGE_NEWTON_WITHIN if large else NEWTON_WITHIN)
-        trial = _quadratic(likelihood, space, target, try_exact, large)
+        trial = _quadratic(likelihood, space, target, try_exact, scores)
         ratio = (trial[0] - height) / gain
         if ratio > 0.01:
             point, (height, gradient, information, found), exact = target, trial, try_exact
         elif try_exact and not exact:
-            height, gradient, information, found = _quadratic(likelihood, space, point, exact := True, large)
+            height, gradient, information, found = _quadratic(likelihood, space, point, exact := True, scores)
         if not ratio > 0.25:
             radius = length / 3
         elif ratio > 0.6:

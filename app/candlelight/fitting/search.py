@@ -24,7 +24,7 @@ def search(likelihood: Likelihood, restarts: Restarts) -> list[Optimum]:
     rough = (
         None if (sample := likelihood.sample()) is likelihood else climb(sample, space, {}, tolerance=ROUGH)
     )
-    found = [climb(likelihood, space, rough.values if rough and is_firm(rough) else {})]
+    found = [climb(likelihood, space, rough.values if rough and is_firm(rough) else {}, scores=True)]
     first = found[0].values
     for start in restarts(first, {name: space.floor(name, first) for name in space.floors if name in first}):
         found.append(climb(likelihood, space, start, found))

@@ -86,9 +86,9 @@ def _record(family: ContrastFamily, found: Replication, suffix: str = "") -> Non
     for name, fit in family.conditions.items():
         found.medians[name + suffix] = fit.parameters
         found.flags |= {(name + suffix, flag.code) for flag in fit.flags}
-    for implied in family.contrasts:
-        found.claimed |= {(implied.name + suffix, name) for name in implied.differing}
-        for name, effect in implied.contrast.parameters.items():
+    for own in family.contrasts:
+        found.claimed |= {(own.name + suffix, name) for name in own.differing}
+        for name, effect in own.contrast.parameters.items():
             if effect.p is not None:
                 size = -float(ndtri(max(effect.p, 1e-300) / 2))
-                found.z[implied.name + suffix, name] = math.copysign(size, effect.difference or 0)
+                found.z[own.name + suffix, name] = math.copysign(size, effect.difference or 0)
