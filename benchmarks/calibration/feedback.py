@@ -112,9 +112,11 @@ def conduct_study(participants, rng):
 
 
 NO_GAP = [
-    (Learners("delta-rule", 200, False, "skewed", ("partial", "full")), 930),
+    (Learners("delta-rule", 800, False, "skewed", ("partial", "full")), 200),
+    (Learners("delta-rule", 200, False, "skewed", ("partial", "full")), 400),
     (Learners("delta-rule", 50, True, "varied", ("full", "full")), 200),
     (Learners("delta-rule", 50, False, "alike", ("partial", "partial")), 160),
+    (Learners("instance-based", 800, False, "skewed", ("partial", "full")), 160),
     (Learners("instance-based", 200, False, "skewed", ("partial", "full")), 200),
     (Learners("instance-based", 50, False, "varied", ("full", "full")), 200),
 ]
@@ -122,7 +124,8 @@ WITH_GAP = [
     (Learners("delta-rule", 50, False, "varied", ("full", "full"), {"rate": 0.5}), 40),
     (Learners("instance-based", 50, False, "varied", ("full", "full"), {"decay": 1.2}), 40),
 ]
-PRIORS = {(1, 6): 120, (4, 6): 80, (4, 20): 630}  # studies of 50 people, by the true c and the rounds
+# Studies of 50 people, by the true c and the rounds.
+PRIORS = {(0, 6): 120, (1, 6): 120, (4, 6): 80, (4, 20): 300}
 CONDUCT = {
     "learning": "Learning",
     "good_outcome": "Good outcome",

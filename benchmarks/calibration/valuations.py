@@ -18,14 +18,14 @@ from candlelight.fitting.population.contrasts import differing
 TRUE = {name: median for name, median in MEDIANS.items() if name != "sigma"} | {"error": 0.1}
 STEPS = 20  # into which the price list divides an option's range
 NO_GAP = [
-    (Design(800, False, "varied", 1), 16),
-    (Design(200, False, "skewed", 1), 70),
-    (Design(200, True, "varied", 4), 40),
-    (Design(50, False, "varied", 0), 120),
-    (Design(50, True, "alike", 1), 60),
+    (Design(800, False, "varied", 1), 200),
+    (Design(200, False, "skewed", 1), 300),
+    (Design(200, True, "varied", 4), 200),
+    (Design(50, False, "varied", 0), 200),
+    (Design(50, True, "alike", 1), 200),
 ]
 GAP = {"gamma_gain": 0.75, "delta_loss": 0.8}
-WITH_GAP = (Design(50, True, "varied", 1, GAP), 30)
+WITH_GAP = (Design(50, True, "varied", 1, GAP), 60)
 
 
 @cache

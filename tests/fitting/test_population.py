@@ -105,6 +105,16 @@ def test_the_same_data_give_the_same_numbers_in_any_unit_and_on_any_executor(mon
         assert candlelight.fit_population(choices, executor=threads) == candlelight.fit_population(choices)
 
 
+def test_the_numerical_error_is_no_bias_that_a_large_study_would_show():
+    """Proposals that were fitted to their own points leave this fit 0.66 standard errors off."""
+    found = candlelight.fit_population(choices := people(6, 300, spread=0.45, experience=False))
+    solution, table = found.solution, prepare(choices)
+    run = passes.Integrator(table.observations, table.likelihood, 1, silent, None)
+    scores = run(solution.population, solution.posteriors.proposals, 1024, adapt=False).scores
+    step = solution.inverse @ (scores.sum(axis=0) + solution.population.penalty(solution.space)[0])
+    assert np.abs(step / np.diag(solution.inverse) ** 0.5)[: solution.population.count].max() < 0.25
+
+
 def test_a_users_model_needs_no_derivatives():
     def mean_and_risk(outcomes, beliefs, risk):
         mean = (beliefs * outcomes).sum(axis=0)

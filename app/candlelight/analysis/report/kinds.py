@@ -16,7 +16,7 @@ from candlelight.documents.document import Section
 from candlelight.documents.result import Result
 
 # Raised whenever the same data give another report, so that `verify` knows what it can compare.
-EDITION = 5
+EDITION = 6
 MOST_FINDINGS, MOST_OF_A_PART = 5, 3
 
 

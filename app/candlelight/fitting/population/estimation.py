@@ -23,7 +23,7 @@ MODE_STEPS, ROUGH_STEPS, FINE_STEPS = 4, 12, 20
 LAST_STEP, MOST_NOISE = 0.25, 0.1
 LEAST_EFFECTIVE = 0.2  # times the usual number of points. A person with fewer effective points gets more.
 TRUSTED = 0.3  # the Monte Carlo variance at which a measured difference counts half
-# Integrating on few points makes standard errors 2% to 3% too small, and so, a little, does treating the
+# Integrating on few points can make standard errors about 2% too small, and so, a little, does treating the
 # correlations as known. Errors are widened by this factor.
 ERROR_MARGIN = 1.05
 LONGEST_STEP = 0.7  # along any coordinate
@@ -133,8 +133,11 @@ def approach(run: Integrator, pooled: Optimum) -> tuple[Normal, Proposals]:
 def _is_small(space: Space, population: Normal, found: Posteriors, information: Floats, limit: float) -> bool:
     """Whether the next step moves no mean by more than `limit` standard errors, nor the rest by much more."""
     step, length = _step(space, population, found, information)
-    errors = np.sqrt(np.diag(np.linalg.inv(information)))
-    return bool(np.abs(step / errors)[: population.count].max() < limit and length < 3 * limit)
+    inverse = np.linalg.inv(information)
+    # Even at the top, a step undoes the last pass's Monte Carlo error and adds this one's.
+    beyond_noise = length**2 - 2 * np.vdot(found.noise @ inverse, found.noise)
+    longest = np.abs(step / np.sqrt(np.diag(inverse)))[: population.count].max()
+    return bool(longest < limit and beyond_noise < (3 * limit) ** 2)
 
 
 def _noise(population: Normal, found: Posteriors, information: Floats) -> Floats:

@@ -22,6 +22,8 @@ NARROW, WIDE, WIDE_SHARE = 1.0, 1.6, 0.25
 FURTHEST_MOVE = 2.0  # of a person's centre in one pass, in the population's standard deviations
 FISHER_POINTS = 8  # in the regression on the control variate, Fisher's information counts as this many points
 
+Seed = tuple[int, int]  # the user's, and the number of the set of points
+
 
 @dataclass(frozen=True)
 class Proposals:
@@ -81,7 +83,7 @@ def precisions(information: Floats, population: Normal) -> Floats:
 
 @lru_cache(maxsize=4)
 def _standard_points(
-    first: int, people: int, count: int, dimensions: int, seed: int
+    first: int, people: int, count: int, dimensions: int, seed: Seed
 ) -> tuple[Floats, Floats]:
     """Points (people, count, dimensions) and their log densities, less that of a standard normal at 0.
 
@@ -92,8 +94,8 @@ def _standard_points(
 
     if count == 1 or not dimensions:
         return np.zeros((people, count, dimensions)), np.zeros((people, count))
-    base = qmc.Sobol(dimensions + 1, bits=30, rng=seed).random(count // 2) * 2**30
-    shifts = generator(seed, first).integers(2**30, size=(people, 1, dimensions + 1))
+    base = qmc.Sobol(dimensions + 1, bits=30, rng=seed[0]).random(count // 2) * 2**30
+    shifts = generator(seed[0], first + (seed[1] << 32)).integers(2**30, size=(people, 1, dimensions + 1))
     uniform = ((base.astype(np.int64) ^ shifts) + 0.5) / 2**30
     widths = np.where(uniform[..., :1] < WIDE_SHARE, WIDE, NARROW)
     half = ndtri(uniform[..., 1:]) * widths
@@ -106,7 +108,7 @@ def _standard_points(
 
 
 def integrate(
-    part: PersonLikelihood, population: Normal, proposals: Proposals, count: int, seed: int, adapt: bool
+    part: PersonLikelihood, population: Normal, proposals: Proposals, count: int, seed: Seed, adapt: bool
 ) -> Posteriors:
     """A pass with `count` points a person. With a single point, it is a step of Fisher scoring to the mode.
 

@@ -38,7 +38,7 @@ class Integrator:
         )
         self.executor = executor if likelihood.size >= PARALLEL_FROM else None
         self.factors = np.ones(len(likelihood.participants), np.intp)  # times the usual number of points
-        self.passes = 0
+        self.passes = self.adaptations = 0
         self._divide()
         self.space = self.parts[0][0].space
 
@@ -63,9 +63,21 @@ class Integrator:
     def __call__(
         self, population: Normal, proposals: Proposals, points: int, adapt: bool = True
     ) -> Posteriors:
-        """`integrate` for everyone. `points` is the usual number, or 1 for everyone's mode."""
+        """`integrate` for everyone. `points` is the usual number, or 1 for everyone's mode.
+
+        The points are new after each pass that adapts. A proposal that was fitted to the very points that it
+        then uses biases every person's score alike, and that does not average out as a study grows.
+        """
         calls = [
-            partial(integrate, part, population, proposals[part.people], count, self.seed, adapt)
+            partial(
+                integrate,
+                part,
+                population,
+                proposals[part.people],
+                count,
+                (self.seed, self.adaptations),
+                adapt,
+            )
             for part, factor in self.parts
             if (count := points * factor if points > 1 else 1)
         ]
@@ -74,6 +86,7 @@ class Integrator:
             self.progress(LABEL, round(99 * (1 - math.exp(-self.passes / 15))), 100)
 
         self.passes += 1
+        self.adaptations += adapt
         executor = self.executor if points > 1 else None
         found = spread_calls(calls, label=LABEL, progress=report, executor=executor)
         return Posteriors.join(found, self.order)
