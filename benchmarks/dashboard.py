@@ -21,11 +21,15 @@ from sqlalchemy import Text, func, select, type_coerce
 
 from candlelight.files.formats.registry import formats
 from candlelight.files.formats.xlsx import ROWS_PER_SHEET
+from candlelight.server.actors import OPERATOR
+from candlelight.server.analyses import results
+from candlelight.server.db.database import Database
 from candlelight.server.db.migrate import open_database
 from candlelight.server.runs.tables import events
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 
+from support.analyses import work_off
 from support.dashboard import Experimenter
 from support.postgres import Postgres, find_programs
 from support.server import COMMAND, Server
@@ -128,19 +132,29 @@ def bare_xlsx(tables: Path, out: Path) -> float:
     return seconds + time.process_time() - started
 
 
-def exports(environment: dict[str, str], folder: Path, names: list[str]) -> list[str]:
+def exports(environment: dict[str, str], folder: Path, names: list[str], db: Database) -> list[str]:
     """Returns the targets that were missed."""
 
     def export(name: str, out: Path) -> tuple[float, float]:
         return measured([*COMMAND, "export", SLUG, "--format", name, "--out", str(out)], environment)
 
+    def row(label: str, name: str) -> None:
+        out = folder / f"{name}{formats()[name].suffix}"
+        seconds[name], peak = export(name, out)
+        print(
+            f"| {label} | {seconds[name]:.1f} | {peak:.0f} | {out.stat().st_size / 2**20:.1f} |", flush=True
+        )
+        if peak > MOST_MB:
+            missed.append(f"{label}: {peak:.0f} MB, and the target is {MOST_MB}.")
+
     missed, seconds = [], {}
     print("\n| Export | CPU seconds | Peak MB | File MB |\n|---|--:|--:|--:|")
     for name in names:
-        out = folder / f"{name}{formats()[name].suffix}"
-        seconds[name], peak = export(name, out)
-        print(f"| {name} | {seconds[name]:.1f} | {peak:.0f} | {out.stat().st_size / 2**20:.1f} |", flush=True)
-        missed += [f"{name} takes {peak:.0f} MB, and the target is {MOST_MB}."] * (peak > MOST_MB)
+        row(name + ", computing its report" * formats()[name].shows_results, name)
+    if "archive" in names:
+        results.headline(db, OPERATOR, SLUG)
+        work_off(db)
+        row("archive, with the dashboard's report", "archive")
     if "xlsx" in names:
         export("parquet", folder / "tables")
         ratio = seconds["xlsx"] / (peer := bare_xlsx(folder / "tables", folder / "bare.xlsx"))
@@ -170,7 +184,7 @@ def main() -> None:
         server = stack.enter_context(Server(url, folder))
         user = Experimenter(server.url, db, admin=True)
         reference = pages(user)
-        missed = exports(server.environment, folder, options.formats)
+        missed = exports(server.environment, folder, options.formats, db)
         changes(user, reference)
     sys.exit("\n".join(missed) or None)
 

@@ -4,6 +4,7 @@ import argparse
 import tempfile
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import product
@@ -21,6 +22,7 @@ from candlelight.server.runs.tables import events
 from support.dashboard import Experimenter
 
 LARGE = f"/studies/{large_study.SLUG}"
+KEEPING_UP = 0.98  # of the clicks. Below that a queue grows, and the latency only tells the time.
 
 
 def row(label: str, result: Measurement, note: str = "") -> None:
@@ -58,11 +60,14 @@ def busy_day(name: str, url: str, database: list[int], folder: Path, seconds: fl
     return result.latency_ms(99)
 
 
-def peer_day(name: str, url: str | None, database: list[int], seconds: float) -> float:
-    """Returns the 99th percentile of the latency."""
-    with otree(url, 100, "sampling") as (pid, participants):
-        result = uvloop.run(drive(participants, seconds, [pid, *database], pause=1))
-        row(f"{name}: oTree, 100 at a click a second", result, "nothing else running")
+def peer_day(name: str, url: Callable[[], str | None], database: list[int], seconds: float) -> float:
+    """Returns the 99th percentile of the latency. Where oTree falls behind, it gets half as many people."""
+    for count in (100, 50, 25):
+        with otree(url(), count, "sampling") as (pid, participants):
+            result = uvloop.run(drive(participants, seconds, [pid, *database], pause=1))
+        row(f"{name}: oTree, {count} at a click a second", result, "nothing else running")
+        if result.draws_per_second > KEEPING_UP * count:
+            break
     return result.latency_ms(99)
 
 
@@ -104,9 +109,8 @@ def main() -> None:
                 growth(name, url, database, folder)
             else:
                 own = busy_day(name, url, database, folder, options.seconds)
-                peer = peer_day(
-                    name, None if on_sqlite else postgres.new_database(), database, options.seconds
-                )
+                new_database = (lambda: None) if on_sqlite else postgres.new_database
+                peer = peer_day(name, new_database, database, options.seconds)
                 print(f"| {name}: our p99 over oTree's | | | | {own / peer:.2f} | | |", flush=True)
 
 

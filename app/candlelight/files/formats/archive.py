@@ -49,7 +49,8 @@ def write(dataset: Dataset, folder: Path) -> None:
 
 FORMAT = Format(
     "Archive",
-    "The data, the frozen design, the report, and the command that recomputes every number in it.",
+    "The data, the frozen design, the report, and the command that recomputes every number in it. It is "
+    "quickest to make once the Results tab is up to date.",
     write,
     shows_results=True,
 )
