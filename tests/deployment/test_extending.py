@@ -17,7 +17,7 @@ from candlelight.server.db.migrate import open_database
 from support.builder import BuilderTab
 from support.dashboard import Experimenter
 from support.participant import Participant
-from support.runs import study
+from support.runs import allow_haste, study
 from support.server import COMMAND, Server
 
 pytestmark = pytest.mark.slow
@@ -42,7 +42,9 @@ def extended(tmp_path):
     return str(tmp_path / "app")
 
 
-def rate_and_finish(page, link):
+def rate_and_finish(page, server, link):
+    with closing(open_database(server.database_url)) as db:
+        allow_haste(db, "small")
     person = Participant(page, hurry=True).open(link).advance_to("confidence")
     page.get_by_role("button", name="4").click()
     person.settle().finish()
@@ -75,7 +77,7 @@ def test_a_task_a_model_and_a_format_need_only_their_own_files(extended, tmp_pat
     server.environment["PYTHONPATH"] = extended
     with server:
         link = server.json("study", "open", "study.yaml")["link"]
-        rate_and_finish(page, link)
+        rate_and_finish(page, server, link)
         assert server.json("bots", link, "--participants", 10)["finished"] == 10
         server.command("export", "small", "--format", "jsonl", "--out", "people")
         server.command("export", "small", "--out", "all", "--include-test")
@@ -113,7 +115,7 @@ def test_an_installed_package_adds_a_task(installed, tmp_path, page):
     server.environment["PYTHONPATH"] = str(installed)
     with server:
         link = server.json("study", "open", "study.yaml")["link"]
-        rate_and_finish(page, link)
+        rate_and_finish(page, server, link)
         assert server.json("bots", link, "--participants", 3)["finished"] == 3
         assert httpx.get(f"{server.url}/static/participant/steps/confidence.js").status_code == 200
         if hasattr(psutil.Process, "memory_maps"):

@@ -3,12 +3,15 @@
 import csv
 import io
 import re
+from contextlib import closing
 from zipfile import ZipFile
 
 from playwright.sync_api import expect
 
+from candlelight.server.db.migrate import open_database
 from support.dashboard import PASSWORD
 from support.participant import Participant, complete
+from support.runs import allow_haste
 from support.server import Server
 
 PEOPLE = [f"{number}f3a9c0e7b1d24685ace1357" for number in range(3)]
@@ -72,6 +75,8 @@ def test_a_study_from_the_first_account_to_its_report(browser, page, tmp_path):
         press(page, "Review and open")
         press(page, "Open to participants")
         address = page.locator(".copyable code").inner_text()
+        with closing(open_database(server.database_url)) as db:
+            allow_haste(db, "rare-evenements")
 
         press(page, "Overview")
         references = []
