@@ -17,7 +17,7 @@ from candlelight.core.tables.rounds import ranges
 from candlelight.fitting.protocols import Prediction, Predictor, Usage, Values
 
 
-class Timeline:
+class DrawTimes:
     """The times 1, 2, 3 ... once for each run of rows that share phi, as far as its longest sequence goes."""
 
     def __init__(self, runs: Ints, row: Ints, place: Ints, last: Ints) -> None:
@@ -48,7 +48,7 @@ class ValueUpdating(Predictor):
 
     def __init__(self, choices: Choices, beliefs: Beliefs, unit: float, usage: Usage) -> None:
         self.draws = recorded_draws(choices)
-        self.timeline: Timeline | None = None
+        self.times: DrawTimes | None = None
         drawn = by_slot(choices.counts) > 0
         self.cell = np.ravel_multi_index((self.draws.slot, self.draws.option, self.draws.row), drawn.shape)
         # A described option beside a sampled one is worth its expected utility.
@@ -60,10 +60,10 @@ class ValueUpdating(Predictor):
     def __call__(self, values: Values, by: Sequence[str]) -> Prediction:
         phi = np.atleast_1d(values["phi"])
         runs = np.flatnonzero(np.diff(phi, prepend=np.nan))
-        if self.timeline is None or not np.array_equal(runs, self.timeline.runs):
+        if self.times is None or not np.array_equal(runs, self.times.runs):
             place, length = self.draws.positions()
-            self.timeline = Timeline(runs, self.draws.row, place, length - 1)
-        weights, weight_slopes = map(self._per_outcome, self.timeline.weights(phi[runs]))
+            self.times = DrawTimes(runs, self.draws.row, place, length - 1)
+        weights, weight_slopes = map(self._per_outcome, self.times.weights(phi[runs]))
         weights += self.stated
 
         utility, by_alpha, by_aversion = self.amounts.utilities(values["alpha"], values["lambda"])
