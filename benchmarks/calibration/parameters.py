@@ -11,6 +11,7 @@ from candlelight.fitting.population.contrasts import differing
 
 NO_GAP = [
     (Design(800, False, "varied", 1), 260),
+    (Design(800, False, "skewed", 1), 260),
     (Design(200, True, "varied", 1), 240),
     (Design(200, False, "skewed", 1), 300),
     (Design(200, False, "varied", 4), 440),
