@@ -2,7 +2,7 @@ import csv
 from datetime import timedelta
 
 import pytest
-from sqlalchemy import select
+from sqlalchemy import event, select
 
 from candlelight import design
 from candlelight.core.errors import InvalidInput
@@ -82,6 +82,26 @@ def test_impossible_runs_are_left_out_by_default_counted_and_restorable(db, choo
     exclusions.remove_rule(*study.args, "pace")
     assert reasons(study) == expected | {first: None, second: None}
     assert [rule.measure for rule in exclusions.rules(*study.args)] == ["impossible_times", "missed_viewings"]
+
+
+def test_changing_a_rule_reads_no_events_while_participants_wait(sqlite, choose_six):
+    study = Fieldwork(sqlite, SIX, hasty=False)
+    hasty, once = choose_six(sqlite, [14] * 6, 1500), choose_six(sqlite, [1550] * 5 + [300], 1500)
+    strict, transactions = Rule(measure="impossible_times", threshold=1), []
+
+    @event.listens_for(sqlite.engine, "before_cursor_execute")
+    def note(connection, cursor, statement, *_):
+        if statement.startswith("BEGIN"):
+            connection.info["opened"] = statement
+        elif "FROM events" in statement:
+            transactions.append(connection.info["opened"])
+
+    [move] = exclusions.try_rule(*study.args, strict.measure, strict).moves
+    exclusions.set_rule(*study.args, strict)
+    exclusions.remove_rule(*study.args, "pace")
+    assert set(transactions) == {"BEGIN"}  # and never BEGIN IMMEDIATE
+    assert (move.reference, move.value) == (once, 1)
+    assert reasons(study) == {hasty: strict.reason, once: strict.reason}
 
 
 def test_someone_who_missed_the_dim_card_is_left_out_by_default(sqlite, monkeypatch):

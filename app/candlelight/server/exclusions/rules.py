@@ -1,6 +1,6 @@
 """What a standing rule can measure, and which rules a study has."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from itertools import pairwise
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -32,6 +32,7 @@ _TIMED_ACTIONS = ("draw", "choose", "judge", "estimate", "answer")
 _CLOCK_TOLERANCE_MS = 250  # a browser may round its clock to 100 ms
 
 _Reading = Callable[[Connection, Row[Any]], float]
+ReadAhead = Mapping[tuple[Measure, int], float]  # by measure and run id
 
 
 def _flags(*names: str, unit: int = 1) -> _Reading:
@@ -93,12 +94,31 @@ class Rule(BaseModel):
     def reason(self) -> str:
         return BY_RULE + MEASURES[self.measure].wording.format(f"{self.threshold:g}")
 
-    def applies(self, connection: Connection, run: Row[Any]) -> bool:
+    def applies(self, connection: Connection, run: Row[Any], ahead: ReadAhead) -> bool:
         """To a finished row of `SCREENED`. Test runs are spared the defaults' measures: bots take no time."""
         if run.kind != "real" and self.measure in DEFAULTS:
             return False
-        test = MEASURES[self.measure]
-        return (test.read(connection, run) < self.threshold) == test.below
+        value = reading(connection, self.measure, run, ahead)
+        return (value < self.threshold) == MEASURES[self.measure].below
+
+
+def reading(connection: Connection, measure: Measure, run: Row[Any], ahead: ReadAhead) -> float:
+    """What `measure` gives for a finished row of `SCREENED`."""
+    return ahead[measure, run.id] if (measure, run.id) in ahead else MEASURES[measure].read(connection, run)
+
+
+def read_ahead(connection: Connection, study_id: int, old: Rule | None, new: Rule | None) -> ReadAhead:
+    """The readings that need a run's events, for the runs that replacing `old` by `new` could move.
+
+    They take seconds in a large study, and never change once a run has finished. So no lock need be held.
+    """
+    finished = connection.execute(SCREENED.filter_by(study_id=study_id, kind="real", ending="done")).all()
+    return {
+        ("impossible_times", run.id): _impossible_times(connection, run)
+        for run in finished
+        if (old and run.exclusion == old.reason)
+        or (new and new.measure == "impossible_times" and run.exclusion is None)
+    }
 
 
 def in_force(connection: Connection, study_id: int) -> list[Rule]:
@@ -120,6 +140,8 @@ def store(connection: Connection, study_id: int, measure: Measure, rule: Rule | 
         connection.execute(waive.values(study_id=study_id, measure=measure))
 
 
-def first_reason(connection: Connection, rules: Iterable[Rule], run: Row[Any]) -> str | None:
+def first_reason(
+    connection: Connection, rules: Iterable[Rule], run: Row[Any], ahead: ReadAhead
+) -> str | None:
     """That of the first of `rules` which applies to `run`."""
-    return next((rule.reason for rule in rules if rule.applies(connection, run)), None)
+    return next((rule.reason for rule in rules if rule.applies(connection, run, ahead)), None)

@@ -18,11 +18,12 @@ from candlelight.server.exclusions import rules as exclusion_rules
 from candlelight.server.exclusions.rules import (
     BY_RULE,
     DEFAULTS,
-    MEASURES,
     SCREENED,
     Measure,
+    ReadAhead,
     Rule,
     first_reason,
+    reading,
 )
 from candlelight.server.exclusions.tables import rule_overrides
 from candlelight.server.runs import cohort, participants, quotas
@@ -130,19 +131,25 @@ def remove_rule(
 
 def try_rule(db: Database, actor: Actor, slug: str, measure: Measure, new: Rule | None) -> RuleEffect:
     """What setting the rule `new` would do now, or with None, removing that on `measure`. Changes nothing."""
-    with db.write() as connection, connection.begin_nested() as trial:
+    ahead = _read_ahead(db, actor, slug, measure, new)
+    with db.write() as connection:
         study, places = editable(connection, actor, slug), ""
-        finished, moves = _replace_rule(connection, study, measure, new)
-        try:
-            _apply(connection, study, moves, confirm=False)
-        except quotas.PlacesChange as effect:
-            places = str(effect)
-        trial.rollback()
-        read = MEASURES[measure].read
+        with connection.begin_nested() as trial:
+            finished, moves = _replace_rule(connection, study, measure, new, ahead)
+            try:
+                _apply(connection, study, moves, confirm=False)
+            except quotas.PlacesChange as effect:
+                places = str(effect)
+            trial.rollback()
         return RuleEffect(
             finished=Counter(run.arm for run in finished if run.kind == "real"),
             moves=[
-                RuleMove(**run._mapping, test=run.kind != "real", reason=reason, value=read(connection, run))
+                RuleMove(
+                    **run._mapping,
+                    test=run.kind != "real",
+                    reason=reason,
+                    value=reading(connection, measure, run, ahead),
+                )
                 for reason, moved in moves.items()
                 for run in moved
             ],
@@ -155,18 +162,19 @@ def screen(connection: Connection, run_id: int) -> None:
     run = connection.execute(SCREENED.add_columns(runs.c.study_id).filter_by(id=run_id)).one()
     if run.exclusion is None:
         standing = exclusion_rules.in_force(connection, run.study_id)
-        if reason := first_reason(connection, standing, run):
+        if reason := first_reason(connection, standing, run, {}):
             _mark(connection, [run_id], reason)
 
 
 def _change_rule(
     db: Database, actor: Actor, slug: str, measure: Measure, new: Rule | None, confirm: bool | None
 ) -> None:
+    ahead = _read_ahead(db, actor, slug, measure, new)
     with db.write() as connection:
         study = editable(connection, actor, slug)
         if (changed := new or _rule_on(connection, study.id, measure)) is None:
             return
-        _, moves = _replace_rule(connection, study, measure, new)
+        _, moves = _replace_rule(connection, study, measure, new, ahead)
         _apply(connection, study, moves, confirm)
         real = {reason: sum(run.kind == "real" for run in moved) for reason, moved in moves.items()}
         effect = f"Excluded {count(real.get(changed.reason, 0), 'real run')}, restored {real.get(None, 0):,}."
@@ -174,12 +182,18 @@ def _change_rule(
         _log(connection, actor, study.id, action, f"{changed.reason}. {effect}")
 
 
+def _read_ahead(db: Database, actor: Actor, slug: str, measure: Measure, new: Rule | None) -> ReadAhead:
+    with db.read() as connection:
+        study = require(connection, actor, slug, "editor")
+        return exclusion_rules.read_ahead(connection, study.id, _rule_on(connection, study.id, measure), new)
+
+
 def _rule_on(connection: Connection, study_id: int, measure: Measure) -> Rule | None:
     return {rule.measure: rule for rule in exclusion_rules.in_force(connection, study_id)}.get(measure)
 
 
 def _replace_rule(
-    connection: Connection, study: Row[Any], measure: Measure, new: Rule | None
+    connection: Connection, study: Row[Any], measure: Measure, new: Rule | None, ahead: ReadAhead
 ) -> tuple[list[Row[Any]], _Moves]:
     """Stores the rule. Returns the finished runs, and those whose exclusion must now change."""
     # Unfinished runs are locked too: each then either ends before this is read, or meets the new rule.
@@ -190,7 +204,7 @@ def _replace_rule(
     exclusion_rules.store(connection, study.id, measure, new)
     of_study = rule_overrides.c.run_id.in_(select(runs.c.id).filter_by(study_id=study.id))
     connection.execute(delete(rule_overrides).where(of_study).filter_by(measure=measure))
-    return finished, _moves(connection, study.id, finished, old, new)
+    return finished, _moves(connection, study.id, finished, old, new, ahead)
 
 
 def _apply(connection: Connection, study: Row[Any], moves: _Moves, confirm: bool | None) -> None:
@@ -200,7 +214,12 @@ def _apply(connection: Connection, study: Row[Any], moves: _Moves, confirm: bool
 
 
 def _moves(
-    connection: Connection, study_id: int, finished: list[Row[Any]], old: Rule | None, new: Rule | None
+    connection: Connection,
+    study_id: int,
+    finished: list[Row[Any]],
+    old: Rule | None,
+    new: Rule | None,
+    ahead: ReadAhead,
 ) -> _Moves:
     """The runs whose exclusion changes now that `new` has replaced `old`, by their new reason."""
     standing = exclusion_rules.in_force(connection, study_id)
@@ -214,7 +233,7 @@ def _moves(
             candidates = [new]
         else:
             continue
-        if (reason := first_reason(connection, candidates, run)) != run.exclusion:
+        if (reason := first_reason(connection, candidates, run, ahead)) != run.exclusion:
             moves.setdefault(reason, []).append(run)
     return moves
 
