@@ -98,6 +98,12 @@ def test_one_report_compares_description_sampling_and_feedback(three_modes):
     assert any(
         "weight on prior beliefs was higher under feedback than under experience" in own for own in said
     )
+    [further] = [own for own in result.document.sections if own.name == "further-findings"]
+    assert [own.text.partition(":")[0] for own in further.blocks] == [
+        "Choices",
+        "Repeated choice with feedback",
+    ]
+    assert not any(sentence in own.text for sentence in said for own in further.blocks)
     ranking = found["population"]["rankings"]["feedback"]
     assert (ranking["n"], ranking["models"][0]["model"]) == (16 * 24 * 5, "two-stage")
     assert {own["model"] for own in ranking["models"] if own["worse"]} >= {"delta-rule"}

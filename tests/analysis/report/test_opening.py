@@ -111,7 +111,7 @@ def test_a_gap_that_only_a_wrong_prior_makes_is_not_claimed_and_the_opening_says
         pl.concat(part.with_columns(participant=pl.col("mode") + pl.col("participant")) for part in parts)
     )
     first, bounds, prior, _ = result.document.findings()
-    assert "no reliable difference" in first and bounds.startswith("That does not show that there is none")
+    assert "no reliable difference" in first and bounds.startswith("A difference may still exist")
     assert "gamma_gain" in result.data["population"]["sensitivity"]["diffuse"]["contrasts"][0]["differing"]
     assert prior.startswith("The conclusion depends on the prior")
     [check] = [section.summary for section in result.document.sections if section.name == "sensitivity"]

@@ -12,7 +12,7 @@ from candlelight.analysis.common.kind import Kind
 from candlelight.analysis.common.settings import Folds, Margin, ModelSettings, Replicates, Seed, StageOne
 from candlelight.analysis.jeffrey import kinds as jeffrey
 from candlelight.core.errors import NotEnoughData
-from candlelight.documents.document import Section
+from candlelight.documents.document import Block, Section, Text
 from candlelight.documents.result import Result
 
 # Raised whenever the same data give another report, so that `verify` knows what it can compare.
@@ -118,7 +118,14 @@ def _together(parts: dict[str, list[Section]], leading: str) -> list[Section]:
     }
     tops = [parts[name][0] for name in sorted(parts, key=lambda name: name != leading)]
     everything = [sentence for top in tops for sentence in top.findings]
-    rest = " ".join(sentence for sentence in everything if sentence not in wanted)
+    rest: list[Block] = [
+        Text(text=f"{PARTS[name].title}: {' '.join(left)}")
+        for name, own in parts.items()
+        if (left := [sentence for sentence in own[0].findings if sentence not in wanted])
+    ]
+    further = Section(
+        name="further-findings", title="Further findings", summary="These add to the opening.", blocks=rest
+    )
     opening = {
         "findings": [sentence for sentence in everything if sentence in wanted],
         "headline": [fact for top in tops for fact in top.headline],
@@ -129,7 +136,7 @@ def _together(parts: dict[str, list[Section]], leading: str) -> list[Section]:
         for place, section in enumerate(own)
     )
     sections = [
-        *[Section(name="further-findings", title="Further findings", summary=rest)] * bool(rest),
+        *[further] * bool(rest),
         first.model_copy(update=opening),
         *others,
     ]

@@ -72,7 +72,7 @@ def verdict(contrasts: Sequence[NamedContrast]) -> list[str]:
             f"weighed amounts and probabilities ({count(len(effects), 'test')}, smallest "
             f"{corrected(min(effect.p_holm or 0.0 for effect in effects))})."
         )
-        return [first, f"That does not show that there is none: {_still_possible(tested)}."]
+        return [first, f"A difference may still exist: {_still_possible(tested)}."]
     said = [f"Among {people}, the typical person's {claimed(found[0], explained=True)}."]
     if others := [claimed(claim, explained=len(found) == 2) for claim in found[1:]]:
         rest = [f"the report lists {count(len(others) - MOST_TOLD, 'more reliable difference')}"]
