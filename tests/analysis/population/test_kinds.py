@@ -10,7 +10,7 @@ import pytest
 
 import candlelight
 from candlelight.analysis.models import find_model
-from candlelight.analysis.population import implied_contrasts
+from candlelight.analysis.population import estimation, implied_contrasts
 from candlelight.analysis.population.sections.words import amount, meaning, some
 from candlelight.core.errors import InvalidInput
 from candlelight.core.significance import holm
@@ -26,6 +26,13 @@ def test_with_one_contrast_the_rule_is_that_of_the_contrast(clear_gap):
     alone = candlelight.contrast(clear_gap, by="mode")
     assert found.contrast.parameters == alone.parameters
     assert found.differing == differing(alone.parameters) == ["gamma_gain"]
+
+
+def test_large_tables_are_fitted_under_one_progress_bar(clear_gap, monkeypatch):
+    monkeypatch.setattr(estimation, "PARALLEL_FROM", 0)
+    shares = []
+    candlelight.contrast(clear_gap, by="mode", progress=lambda _, done, total: shares.append(done / total))
+    assert shares == sorted(shares) and 0.5 in shares and shares[-1] == 1
 
 
 def test_several_contrasts_are_corrected_together_and_share_their_fits():

@@ -24,6 +24,7 @@ from candlelight.fitting.results import Flag
 from candlelight.fitting.sparing import is_sparing
 
 SIDE_BY_SIDE_FROM = 20_000  # choices in all tables; fewer are fitted before other processes have started
+LABEL = "Fitting populations"
 
 
 def fit_population(
@@ -51,12 +52,18 @@ def fit_each(
 ) -> list[PopulationFit]:
     """`fit_population` for each of `tables`, which `prepare` gave, side by side where that pays."""
     sizes = [len(table.choices) for table in tables]
-    if len(tables) == 1 or max(sizes, default=0) >= PARALLEL_FROM:
+    if len(tables) == 1:
+        return [_fit(tables[0], seed, progress, executor)]
+    if max(sizes, default=0) >= PARALLEL_FROM:
+
+        def overall(place: int, label: str, done: int, total: int) -> None:
+            progress(LABEL, int(100 * (place + done / total) / len(tables)), 100)
+
         # A table keeps its likelihood. A copy lets that go before the next is built.
-        return [_fit(replace(table) if tables[1:] else table, seed, progress, executor) for table in tables]
+        return [_fit(replace(own), seed, partial(overall, i), executor) for i, own in enumerate(tables)]
     return spread_calls(
         [partial(_fit, table, seed, silent, None) for table in tables],
-        label="Fitting populations",
+        label=LABEL,
         progress=progress,
         executor=executor if sum(sizes) >= SIDE_BY_SIDE_FROM else None,
     )
