@@ -59,7 +59,7 @@ def pytest_collection_modifyitems(config, items):
             if fixtures.intersection(item.fixturenames):
                 item.add_marker(marker)
         if config.getoption("--full"):
-            item.add_marker(pytest.mark.timeout(3 * 3600))  # the calibration alone takes an hour
+            item.add_marker(pytest.mark.timeout(3 * 3600))  # the calibration takes about half of that
 
 
 @pytest.fixture(scope="session")
