@@ -71,9 +71,9 @@ def a_run(db):
 def test_test_runs_are_shown_and_labelled_until_someone_real_takes_part(sqlite):
     owner = opened(sqlite, "/lab")
     assert "Nobody has finished yet" in owner.web.get("/studies/small/results").text
-    bots.fill(sqlite, "small", 3, seed=1)
+    bots.fill(sqlite, "small", 11, seed=1)  # with only a few, the fit may not converge, and has no curve
     latest, data = current(sqlite, owner)
-    assert (latest["runs"], people(data), data["simulated"]) == ("test", 3, True)
+    assert (latest["runs"], people(data), data["simulated"]) == ("test", 11, True)
     page = owner.web.get("/studies/small/results").text
     assert (
         "These data are simulated" in page
@@ -87,9 +87,9 @@ def test_test_runs_are_shown_and_labelled_until_someone_real_takes_part(sqlite):
     latest, data = current(sqlite, owner)
     assert (latest["runs"], people(data), data["simulated"]) == ("real", 1, False)
     for address in ("/studies/small", "/studies/small/results"):
-        assert "this leaves out 3 of them" in owner.web.get(address).text
+        assert "this leaves out 11 of them" in owner.web.get(address).text
         assert "this leaves out" not in owner.web.get(address + "?runs=all").text
-    assert people(current(sqlite, owner, runs="all")[1]) == 4
+    assert people(current(sqlite, owner, runs="all")[1]) == 12
     assert work_off(sqlite) == 0
 
 
