@@ -135,13 +135,19 @@ def server(tmp_path, new_sqlite):
 @pytest.fixture(scope="module")
 def browser():
     """Per module, since Playwright's event loop keeps `asyncio.run` out of the thread while it lives."""
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import Locator, sync_playwright
+
+    def click_and_load(locator, _click=Locator.click, **options):
+        """Playwright would go on typing into the next page before it is shown, which no person can."""
+        _click(locator, **options)
+        locator.page.wait_for_load_state()
 
     # The headless shell is Chromium without its windows, and opens a page in a quarter of the time.
     executable = os.environ.get("CHROMIUM") or needs.program(
         "chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"
     )
-    with sync_playwright() as playwright:
+    with sync_playwright() as playwright, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Locator, "click", click_and_load)
         chromium = playwright.chromium.launch(executable_path=executable, args=["--disable-quic"])
         yield chromium
         chromium.close()

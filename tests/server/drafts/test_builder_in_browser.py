@@ -165,3 +165,13 @@ def test_the_study_file_keeps_its_text_too_until_it_is_discarded(build, page):
     page.once("dialog", lambda dialog: dialog.accept())
     page.get_by_role("link", name="Discard changes").click()
     expect(builder.field("The study file")).to_have_value(before)
+
+
+def test_text_typed_as_soon_as_the_page_shows_is_kept_though_its_scripts_came_late(build, page):
+    builder = build("valuation")
+    page.route("**/design_editing.js", lambda script: (page.wait_for_timeout(1000), script.continue_()))
+    page.goto(page.url.replace("/design", "/design/file"), wait_until="commit")
+    builder.field("The study file").hover()  # waits until the browser draws the page
+    builder.field("The study file").fill("title: Typed at once")
+    page.reload()
+    expect(builder.field("The study file")).to_have_value("title: Typed at once")
