@@ -58,7 +58,7 @@ def parsed(seen):
 
 
 @pytest.mark.parametrize("frozen", FORMATS, ids=lambda path: path.stem)
-@pytest.mark.full("postgresql-format-0010", "format-0009")
+@pytest.mark.full(*(path.stem for path in FORMATS[1:-1]), f"postgresql-{FORMATS[-1].stem}")
 def test_a_released_format_opens_whole(frozen, database_url, tmp_path):
     """On SQLite the file itself is migrated. PostgreSQL gets it as a backup."""
     known = json.loads(frozen.with_suffix(".json").read_text(encoding="utf-8"))
