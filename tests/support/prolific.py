@@ -77,7 +77,8 @@ class StandIn:
             "prolific": link,
         }
         claims["exp"] = int(time.time()) + seconds
-        return jwt.encode(claims | changes, signing_key(key), "RS256", {"kid": key})
+        private = jwt.PyJWK.from_json(jwt.algorithms.RSAAlgorithm.to_jwk(signing_key(key)))
+        return jwt.encode(claims | changes, private, "RS256", {"kid": key})
 
     def catch_up(self, most=None):
         for effect in self.pending[:most]:

@@ -73,6 +73,6 @@ def _published_keys(address: str, seconds: int, period: float) -> dict[object, A
 
     try:
         reply = httpx.get(f"{address}/.well-known/study/jwks.json", timeout=5).raise_for_status()
-        return {key.key_id: key.key for key in jwt.PyJWKSet.from_json(reply.text).keys}
+        return {key.key_id: key for key in jwt.PyJWKSet.from_json(reply.text).keys}
     except (httpx.HTTPError, ValueError, jwt.PyJWTError):
         raise Unavailable("Your link cannot be checked just now. Please reload this page.") from None
