@@ -140,7 +140,8 @@ def browser():
     def click_and_load(locator, _click=Locator.click, **options):
         """Playwright would go on typing into the next page before it is shown, which no person can."""
         _click(locator, **options)
-        locator.page.wait_for_load_state()
+        # Module scripts have run by then. A download that starts before "load" cancels that event.
+        locator.page.wait_for_load_state("domcontentloaded")
 
     # The headless shell is Chromium without its windows, and opens a page in a quarter of the time.
     executable = os.environ.get("CHROMIUM") or needs.program(
