@@ -1,7 +1,10 @@
 """The real `candlelight worker`, and a real Dask cluster on loopback."""
 
 import json
+import os
+import signal
 import subprocess
+import sys
 
 import polars as pl
 import pytest
@@ -62,6 +65,18 @@ def test_long_work_yields_survives_a_crash_and_can_be_stopped(sqlite, uploaded):
         running.terminate()
         assert running.wait(60) == 0
     assert (record(sqlite, second).status, record(sqlite, second).attempts) == ("queued", 0)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets a signal be addressed to a thread")
+def test_a_worker_stops_whichever_of_its_threads_gets_the_signal(sqlite, uploaded):
+    actor, upload = uploaded(sqlite)
+    asked = analyses.request(sqlite, actor, "bootstrap", LONG, upload=upload)
+    with worker(sqlite) as running:
+        wait_for(sqlite, asked, under_way)
+        other = next(thread for thread in running.threads() if thread.id != running.pid)
+        os.kill(other.id, signal.SIGTERM)
+        assert running.wait(30) == 0
+    assert record(sqlite, asked).status == "queued"
 
 
 def test_a_dask_cluster_that_loses_a_worker_gives_the_local_result(table, monkeypatch, tmp_path):

@@ -25,7 +25,8 @@ def work(db: Database, stop: Event) -> None:
     for lane in lanes:
         lane.start()
     for lane in lanes:
-        lane.join()
+        while lane.is_alive():  # wakes to run the handler of a signal that another thread received
+            lane.join(POLL_SECONDS)
 
 
 class QueueConsumer:
