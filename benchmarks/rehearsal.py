@@ -28,7 +28,7 @@ from candlelight.rehearsal.shares import Share
 
 SOURCE = design.templates()["gap"]
 TIMED_STUDIES = 8
-CONFIRMED = {"any_gap": 120, "gamma_gain": 60}  # the claim whose advised size is tried, and how many studies
+CONFIRMED = {"any_gap": 600, "gamma_gain": 240}  # the claim whose advised size is tried, and how many studies
 
 
 def default_rehearsal():
