@@ -271,6 +271,16 @@ def test_exp3_agrees_with_an_independent_sampler(real_data):
         assert abs(np.log(found.parameters[name].median / median)) < sd / 2, name
 
 
+def test_an_unlucky_measurement_of_the_information_is_made_again():
+    """With the default seed, the first measurement on these choices leaves an error of 0.4."""
+    choices = simulate(1187, 13, 20, truth=varied(1187, 13, 0.6), **GAINS)
+    found, other = (candlelight.fit_population(choices, seed=seed) for seed in (0, 1))
+    assert found.converged and other.converged
+    for name, own in found.parameters.items():
+        assert abs(np.log(own.median / other.parameters[name].median)) < own.se / 4, name
+        assert own.se == pytest.approx(other.parameters[name].se, rel=0.2), name
+
+
 @pytest.mark.slow
 def test_people_who_hardly_ever_err_get_more_points_and_the_fit_settles(real_data):
     found = candlelight.fit_population(real_data / "erev2010.csv")

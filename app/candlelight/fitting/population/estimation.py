@@ -72,7 +72,7 @@ def solve(
         found = run(population, proposals, POINTS)
         information = expected = _expected(space, population, found)
         by_person = _noise(population, found, expected)
-        noise = float(np.linalg.norm(by_person, axis=0).max())
+        noise = _largest(by_person)
         refined = noise > MOST_NOISE and run.refine(_noisiest(by_person))
         if not refined and noise < 3 * MOST_NOISE:
             if measured is None and _is_small(space, population, found, expected, 2 * LAST_STEP):
@@ -86,9 +86,12 @@ def solve(
         step = damping(_step(space, population, found, information)[0], information)
         population, proposals = _move(space, population, found, step / max(1.0, noise / MOST_NOISE))
         if converged:
-            break
+            by_person = _noise(population, found, information)
+            if _largest(by_person) < 3 * MOST_NOISE or not run.refine(_noisiest(by_person)):
+                break
+            measured, converged = None, False  # the measurement is noisy too, and gets more points
     progress(LABEL, 100, 100)
-    noise = float(np.linalg.norm(_noise(population, found, information), axis=0).max())
+    noise = _largest(_noise(population, found, information))
     inverse, penalty = np.asarray(np.linalg.inv(information)), population.penalty(space)[1]
     points = round(POINTS * run.factors.mean())
     return Solution(
@@ -145,6 +148,11 @@ def _noise(population: Normal, found: Posteriors, information: Floats) -> Floats
     inverse = np.linalg.inv(information)
     errors: Floats = found.noise @ inverse / np.sqrt(np.diag(inverse))
     return errors[:, : population.count]
+
+
+def _largest(errors: Floats) -> float:
+    """The Monte Carlo error of the mean that has the most."""
+    return float(np.linalg.norm(errors, axis=0).max())
 
 
 def _noisiest(errors: Floats) -> Bools:
