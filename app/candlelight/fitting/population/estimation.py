@@ -87,9 +87,10 @@ def solve(
         population, proposals = _move(space, population, found, step / max(1.0, noise / MOST_NOISE))
         if converged:
             by_person = _noise(population, found, information)
-            if _largest(by_person) < 3 * MOST_NOISE or not run.refine(_noisiest(by_person)):
+            converged = _largest(by_person) < 3 * MOST_NOISE
+            if converged or not run.refine(_noisiest(by_person)):
                 break
-            measured, converged = None, False  # the measurement is noisy too, and gets more points
+            measured = None  # the measurement is noisy too, and gets more points
     progress(LABEL, 100, 100)
     noise = _largest(_noise(population, found, information))
     inverse, penalty = np.asarray(np.linalg.inv(information)), population.penalty(space)[1]
@@ -100,7 +101,7 @@ def solve(
         replace(found, **vars(proposals)),
         inverse,
         penalty,
-        converged and noise < 3 * MOST_NOISE,
+        converged,
         points,
         noise,
     )
